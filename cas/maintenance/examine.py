@@ -80,7 +80,9 @@ def examine(history: History) -> Examination:
     if damaged and not index:
         history.reload()  # one that was removed and collected meanwhile is not damaged
         damaged = {hash: damage for hash, damage in damaged.items() if history.catalog.get(hash)}
-    stray = sum(map(store.has, inspection.damaged)) if not damaged and not problems else 0
+    stray = 0
+    if not damaged and not problems:
+        stray = sum(map(store.has, inspection.damaged)) + inspection.damaged_slots
     problems += inspection.problems
     said = tuple(dict.fromkeys([*problems, *index]))
     verification = Verification(len(hashes), inspection.objects, said, tuple(damaged.values()))

@@ -14,7 +14,7 @@ from cas.history.history import History
 from cas.history.record import SAFETY, Record, read_record
 from cas.maintenance.examine import Examination, examine
 from cas.save.snapshot import Snapshot
-from cas.store import trees
+from cas.store import slots, trees
 from cas.store.batch import Batch
 from cas.store.objects import hash_of
 from cas.store.pages import bytes_cut_off
@@ -103,6 +103,7 @@ def _reclaim(history: History, records: list[Record]) -> None:
 
 def _heal(history: History, found: Examination) -> None:
     store = history.store
+    slots.rebuild(store)
     batch = _Healing(store, found.inspection.damaged)
     for hash in found.inspection.damaged:
         if misnamed := store.read_unchecked(hash):  # sound bytes, in a row whose hash was hit

@@ -52,12 +52,22 @@ def stats(history: History) -> Stats:
     objects: Counter[int] = Counter()
     content: Counter[int] = Counter()
     stored: dict[int, float] = dict.fromkeys(range(256), 0.0)
+
+    def count(pack: inventory.Pack | None, kind: int, size: int, own_frame: int = 0) -> None:
+        objects[kind] += 1
+        content[kind] += size
+        stored[kind] += size * pack.stored / max(pack.size, 1) if pack else own_frame
+
     for row in inventory.rows(store):
         if isinstance(row.size, int) and row.kind in stored:
-            pack = packs.get(row.base or 0) if row.start is not None else None
-            objects[row.kind] += 1
-            content[row.kind] += row.size
-            stored[row.kind] += row.size * pack.stored / max(pack.size, 1) if pack else row.stored or 0
+            count(
+                packs.get(row.base or 0) if row.start is not None else None,
+                row.kind,
+                row.size,
+                row.stored or 0,
+            )
+    for id, kind, size in inventory.slot_sizes(store, packs):
+        count(packs[id], kind, size)
     parts = {
         name: Part(*(round(sum(table[kind] for kind in kinds)) for table in (objects, stored, content)))
         for name, kinds in _PARTS.items()

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from cas.errors import StoreError
 from cas.sharing.blocks import UnsoundError
 from cas.store import frames
-from cas.store.store import BY_HASH, Store
+from cas.store.store import Store
 
 _IN_MEMORY = 16 << 20
 _RECENT = 16 << 20
@@ -51,14 +51,13 @@ class Staging:
         self._remember(hash, data)
 
     def has(self, hash: bytes) -> bool:
-        return self.describe(hash) is not None
+        return hash in self._places or bool(self._store and self._store.has(hash))
 
     def describe(self, hash: bytes) -> tuple[int, int] | None:
-        """An object's kind and size, without decoding it."""
+        """An object's kind and size, or None if it is nowhere."""
         if place := self._places.get(hash):
             return place[:2]
-        sql = "SELECT kind, size FROM objects WHERE " + BY_HASH
-        return next(iter(self._store.database.query(sql, (hash,))), None) if self._store else None
+        return self._store.describe(hash) if self._store else None
 
     def get(self, hash: bytes) -> tuple[int, bytes]:
         place = self._places.get(hash)

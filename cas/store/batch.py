@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from cas.errors import DamageError, InputError, StoreError
 from cas.store import frames
-from cas.store.objects import CHECKPOINT, MAX_OBJECT_SIZE, hash_of, references_of
+from cas.store.objects import BLOB, CHECKPOINT, MAX_OBJECT_SIZE, hash_of, references_of
 from cas.store.store import BY_HASH, KEY_SIZE, SWEEPS, Store, Stored, key_of
 from cas.text import size_text
 
@@ -143,6 +143,7 @@ class Batch:
         database = self.store.database
         if not self.store.state.manifest():
             self.store.state.update({})  # objects without a manifest would read as damage
+        self.store.give_rows({row.base for hash in hashes if (row := self._encoded[hash]) and row.base})
         fresh: dict[bytes, tuple[object, ...]] = {}
         for hash in hashes:
             _, data, _ = self._pending.pop(hash)
@@ -152,7 +153,7 @@ class Batch:
             if row.heals:
                 sql = "UPDATE objects SET kind = ?2, size = ?3, base = NULL, start = NULL, data = ?4 WHERE "
                 database.query(sql + BY_HASH, (hash, row.kind, row.size, row.frame))
-            if row.base and key_of(row.base) not in fresh and not self.store.has(row.base):
+            if row.base and key_of(row.base) not in fresh and not self.store.has_row(row.base):
                 row = row._replace(base=None, frame=frames.encode(data))  # a gc took its base meanwhile
             fresh[key_of(hash)] = row[:5]
         database.query_each(
@@ -170,10 +171,11 @@ class Batch:
         seen = set(waiting)
         while waiting:
             hash = waiting.pop()
-            rows = self.store.database.query("SELECT kind FROM objects WHERE " + BY_HASH, (hash,))
-            if not rows:
+            described = self.store.describe(hash)
+            if described is None:
                 raise SweptError
-            if rows[0][0]:
+            kind, _ = described
+            if kind != BLOB:
                 unseen = set(references_of(*self.store.get(hash))) - seen
                 seen |= unseen
                 waiting += unseen

@@ -6,10 +6,12 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import Any
 
 from cas.errors import CasError, DamageError, InputError, StoreError
+from cas.log import info
+from cas.store import migrations
 from cas.store.migrations import migrated, present_format
 from cas.store.peek import FILE_NAME
 from cas.store.stamp import Stamp
@@ -20,7 +22,7 @@ LOCK_WAIT = 60.0
 BATCH_SECONDS = 0.1
 
 _APPLICATION_ID = int.from_bytes(b"cas!")
-_SCHEMA = (
+_SCHEMA = (  # of format 1, in which every store begins
     "CREATE TABLE objects (id INTEGER PRIMARY KEY, hash BLOB, kind INTEGER, size INTEGER,"
     " base INTEGER, start INTEGER, data BLOB)",
     # A whole second copy of every hash would be a sixth of a typical store.
@@ -29,9 +31,18 @@ _SCHEMA = (
     "CREATE TABLE state (key TEXT PRIMARY KEY, value BLOB)",
     "CREATE TABLE cache (key BLOB PRIMARY KEY, object BLOB, value BLOB) WITHOUT ROWID",
     f"PRAGMA application_id = {_APPLICATION_ID}",
+    "PRAGMA user_version = 1",
 )
+_DEFINITIONS = "SELECT sql FROM sqlite_master WHERE sql IS NOT NULL"
 # Python reports a damaged schema or text value as one of the last two.
 _FAILURES = (sqlite3.Error, UnicodeDecodeError, MemoryError)
+
+
+def _empty_store() -> sqlite3.Connection:
+    connection = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+    for statement in _SCHEMA:
+        connection.execute(statement)
+    return connection
 
 
 class Database:
@@ -45,13 +56,14 @@ class Database:
         self.wait = wait
         self._connection: sqlite3.Connection | None = None
         self._inode: int | None = None
+        self._has_slots = False
         self._reading_since: float | None = None
 
     def close(self) -> None:
         if self._connection is not None:
             self._connection.close()
         self._connection = None
-        self.exists = False
+        self.exists = self._has_slots = False
 
     def refresh(self) -> None:
         """Let go of a file that a repair has replaced, or of the empty stand-in for one."""
@@ -75,9 +87,7 @@ class Database:
             self._connection = self._open_file() if os.path.lexists(self.path) else None
             self.exists = self._connection is not None
         if self._connection is None:
-            self._connection = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
-            for statement in _SCHEMA:
-                self._connection.execute(statement)
+            self._connection = _empty_store()
         return self._connection
 
     def query(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
@@ -100,16 +110,44 @@ class Database:
         except _FAILURES as error:
             raise self._explain(error) from error
 
+    def format(self) -> int:
+        return int(self.query("PRAGMA user_version")[0][0])
+
+    def has_slots(self) -> bool:
+        """Whether the format has them. A gc in another process may turn a no into a yes at any time."""
+        if not self._has_slots:
+            self._refuse_newer(format := self.format())
+            self._has_slots = format >= migrations.WITH_SLOTS
+        return self._has_slots
+
+    def migrate(self) -> None:
+        """Bring the store up to the present format, as part of the write that needs it."""
+        if self.format() < present_format():
+            info("Migrating the store to format %d", present_format())
+            try:
+                migrations.take_steps(self.connect(), present_format())
+            except _FAILURES as error:
+                raise self._explain(error) from error
+
     def begins_like_a_store(self) -> bool:
-        """Whether a file that SQLite cannot open is a store of the present format, as far as it goes."""
+        """Whether a file that SQLite cannot open is a store of a usable format, as far as it goes."""
         with open(self.path, "rb") as file:
             header = file.read(100)
-        marks = {0: b"SQLite format 3\0", 60: present_format().to_bytes(4), 68: _APPLICATION_ID.to_bytes(4)}
-        return all(mark.startswith(header[at : at + len(mark)]) for at, mark in marks.items())
+
+        def holds(at: int, mark: bytes) -> bool:
+            return mark.startswith(header[at : at + len(mark)])
+
+        formats = range(migrations.OLDEST_USABLE, present_format() + 1)
+        return (
+            holds(0, b"SQLite format 3\0")
+            and any(holds(60, format.to_bytes(4)) for format in formats)
+            and holds(68, _APPLICATION_ID.to_bytes(4))
+        )
 
     def has_its_schema(self) -> bool:
-        found = {sql for (sql,) in self.query("SELECT sql FROM sqlite_master WHERE sql IS NOT NULL")}
-        return found == {sql for sql in _SCHEMA if sql.startswith("CREATE")}
+        with self.reading(), closing(_empty_store()) as model:
+            migrations.take_steps(model, self.format())
+            return set(self.query(_DEFINITIONS)) == set(model.execute(_DEFINITIONS))
 
     @property
     def in_transaction(self) -> bool:
@@ -149,10 +187,13 @@ class Database:
         self.query("BEGIN IMMEDIATE")
         try:
             # A newer cas may have migrated the store since this process opened it.
-            self._refuse_newer(self.query("PRAGMA user_version")[0][0])
+            self._refuse_newer(self.format())
             with self.stamp.changing():
                 yield
                 self.query("COMMIT")
+        except BaseException:
+            self._has_slots = False  # a migration may be among what is taken back
+            raise
         finally:
             self._roll_back()
 
@@ -192,7 +233,7 @@ class Database:
                 " FROM pragma_application_id, pragma_user_version"
             ).fetchall()[0]
             if application == _APPLICATION_ID and 1 <= version <= present_format():
-                return connection if version == present_format() else migrated(connection)
+                return connection if version >= migrations.OLDEST_USABLE else migrated(connection)
             connection.close()
         except _FAILURES as error:
             if connection is not None:
@@ -228,7 +269,6 @@ class Database:
             if not self.query("SELECT 1 FROM sqlite_master"):
                 for statement in _SCHEMA:
                     self.query(statement)
-                self.query(f"PRAGMA user_version = {present_format()}")
             self.query("COMMIT")
         finally:
             self.close()

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 
 from cas.errors import DamageError
-from cas.store import inventory, packing
+from cas.store import inventory, packing, slots
 from cas.store.inventory import Row
 from cas.store.objects import BLOB
-from cas.store.store import BY_HASH, SWEEPS, Store, key_of
+from cas.store.packs import PREFIX_SIZE
+from cas.store.store import BY_HASH, KEY_SIZE, SWEEPS, Store, key_of
 
 _SWEEP_ROWS = 2000
 _SWEEP_BYTES = 8 << 20
@@ -26,22 +28,24 @@ def collect(
     if not store.database.exists:
         return 0
     rows = {row.id: row for row in inventory.rows(store)}  # before the roots: later objects are not ours
-    leaves = {row.key for row in rows.values() if row.kind == BLOB}
+    stored = [*inventory.slot_rows(store, chain(*inventory.slots(store).values())), *rows.values()]
+    leaves = {row.key for row in stored if row.kind == BLOB}
     live: dict[bytes, bytes] = {}
     first = roots()
     for done, root in enumerate(first):
         progress("Finding what is in use", done, len(first))
         inventory.mark(store, [root], live, leaves)
-    if any(row.key not in live for row in rows.values()):
+    if any(row.key not in live for row in stored):
         # A row's word made these blobs, and a tree mistaken for one would lose its files. Reading checks it.
         with store.reading():
             for row in rows.values():
                 if row.kind == BLOB and row.key in live:
                     store.read(row.key)
-    packed = _pack(store, [row for row in rows.values() if row.key in live], live, progress)
+    by_key = {row.key: row for row in stored}
+    packed = _pack(store, [by_key[key] for key in live if key in by_key], live, progress)  # oldest first
     _detach(store, rows, live, packed)
-    dead = [row for row in reversed(rows.values()) if row.key not in live]  # a delta before its base
-    prefixes = {row.key[:8] for row in dead}
+    dead = [row for row in reversed(stored) if row.key not in live]  # a delta before its base
+    prefixes = {row.key[:PREFIX_SIZE] for row in dead}
     removed = 0
     for batch in _batches(dead):
         progress("Removing", removed, len(dead))
@@ -51,6 +55,7 @@ def collect(
             removed += _sweep(store, [row.key for row in batch if row.key not in live], prefixes)
         _pause()
     packing.purge_packs(store, _pause)
+    slots.replace_rows(store, _pause)
     with store.database.stamp.changing():
         _shrink(store)
     return removed
@@ -110,26 +115,30 @@ def _batches(rows: list[Row]) -> Iterator[list[Row]]:
 
 def _sweep(store: Store, hashes: list[bytes], dead_prefixes: set[bytes]) -> int:
     database = store.database
+    damaged = sum(slots.remove_damaged(store, hash) for hash in hashes if len(hash) == PREFIX_SIZE)
+    store.give_rows(hash for hash in hashes if len(hash) == KEY_SIZE)
     ids = {
         id for hash in hashes for (id,) in database.query("SELECT id FROM objects WHERE " + BY_HASH, (hash,))
     }
-    if not ids:
+    if not ids and not damaged:
         return 0
     listed = ",".join(map(str, ids))
     leaning = f"SELECT id, hash FROM objects WHERE id > ? AND start IS NULL AND base IN ({listed})"
-    for id, hash in database.query(leaning, (min(ids),)):
+    for id, hash in database.query(leaning, (min(ids, default=0),)):
         if id not in ids:
             try:
                 packing.rebase(store, hash, None)
             except DamageError:
-                if hash[:8] not in dead_prefixes:
+                if hash[:PREFIX_SIZE] not in dead_prefixes:
                     raise
     database.query(f"DELETE FROM objects WHERE id IN ({listed})")
     # All of them at once: a dead tree that is still here may have lost its files in this batch.
-    cached = database.query("SELECT key, object FROM cache WHERE object IS NOT NULL")
+    cached = database.query(
+        f"SELECT key, substr(object, 1, {PREFIX_SIZE}) FROM cache WHERE object IS NOT NULL"
+    )
     store.cache.remove(key for key, object in cached if object in dead_prefixes)
     store.state.set(SWEEPS, store.state.get(SWEEPS, 0) + 1)
-    return len(ids)
+    return len(ids) + damaged
 
 
 def _shrink(store: Store) -> None:

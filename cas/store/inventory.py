@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Container, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from cas.store import frames
 from cas.store.objects import BLOB, TREE, parse
+from cas.store.packs import PREFIX_SIZE, Layout, Slot
 from cas.store.store import Store, key_of
 from cas.store.trees import join
 
+NO_ID = 0
 _PAGE = 5000
+_PREFIXES = range(-(1 << 31), 1 << 31, 1 << 26)  # slots are listed in this many ranges
 
 
 class Row(NamedTuple):
@@ -26,6 +30,7 @@ class Row(NamedTuple):
 class Pack(NamedTuple):
     size: int
     stored: int
+    layout: bytes | None
 
 
 def rows(store: Store) -> Iterator[Row]:
@@ -40,10 +45,47 @@ def rows(store: Store) -> Iterator[Row]:
 
 
 def packs(store: Store) -> dict[int, Pack]:
-    numbers = [number for (number,) in store.database.query("SELECT id FROM packs")]
-    sql = "SELECT substr(data, 1, 16), length(data) FROM packs WHERE id = ?"
-    found = ((number, row) for number in numbers for row in store.database.query(sql, (number,)))
-    return {number: Pack(frames.size_of(head), stored) for number, (head, stored) in found}
+    layout = "layout" if store.database.has_slots() else "NULL"
+    ids = [id for (id,) in store.database.query("SELECT id FROM packs")]
+    sql = f"SELECT substr(data, 1, 16), length(data), {layout} FROM packs WHERE id = ?"
+    found = ((id, row) for id in ids for row in store.database.query(sql, (id,)))
+    return {id: Pack(frames.size_of(head), stored, layout) for id, (head, stored, layout) in found}
+
+
+def slots(store: Store) -> dict[int, list[Slot]]:
+    """Every slot, by its pack."""
+    found = defaultdict(list)
+    sql = "SELECT * FROM slots WHERE prefix >= ? AND prefix < ? AND typeof(prefix) = 'integer'"
+    for first in _PREFIXES if store.database.has_slots() else ():
+        for slot in map(Slot._make, store.database.query(sql, (first, first + _PREFIXES.step))):
+            found[slot.pack].append(slot)
+    return found
+
+
+def slot_sizes(store: Store, packs: Mapping[int, Pack]) -> Iterator[tuple[int, int, int]]:
+    """The pack, kind and size of each object that has a slot. No pack is decoded."""
+    for id, held in slots(store).items():
+        kind, bounds = Layout.decode(packs[id].layout if id in packs else None)
+        for slot in held:
+            if isinstance(slot.number, int) and 0 <= slot.number < len(bounds) - 1:
+                yield id, kind, bounds[slot.number + 1] - bounds[slot.number]
+
+
+def slot_rows(store: Store, slots: Iterable[Slot]) -> list[Row]:
+    """The rows that the objects in these slots would have, with no id. It decodes and hashes them.
+
+    Only the start of a damaged object's key is known.
+    """
+    found = []
+    with store.reading():
+        for slot in slots:
+            store.database.let_writers_in()
+            if packed := store.packs.at(slot):
+                key, size = key_of(packed.hash), len(packed.data)
+                found.append(Row(NO_ID, key, packed.kind, size, slot.pack, packed.start, None))
+            elif slot in store.packs.slots(prefix := slot.prefix.to_bytes(PREFIX_SIZE, signed=True)):
+                found.append(Row(NO_ID, prefix, BLOB, 0, slot.pack, 0, None))
+    return found
 
 
 def mark(store: Store, roots: Iterable[bytes], places: dict[bytes, bytes], leaves: Container[bytes]) -> None:
@@ -60,7 +102,8 @@ def mark(store: Store, roots: Iterable[bytes], places: dict[bytes, bytes], leave
                 if key in places:
                     continue
                 kind, data = (BLOB, b"") if key in leaves else store.get(hash)
-                places[key] = bytes([kind]) + place
+                # A folder of findings repeats the hashes of that folder's files, so both get one label.
+                places[key] = bytes([kind]) + place.replace(b"\0", b"")
                 if kind != BLOB:
                     waiting += named_references(kind, data, place)
 

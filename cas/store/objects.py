@@ -33,6 +33,11 @@ def hash_of(kind: int, data: bytes) -> bytes:
     return hasher.digest()
 
 
+def is_named(kind: object, data: bytes, hash: bytes) -> bool:
+    """Whether `hash` is this object's, or the start of it. `kind` may come from a damaged row."""
+    return isinstance(kind, int) and 0 <= kind < 256 and hash_of(kind, data).startswith(hash)
+
+
 def pack(value: object) -> bytes:
     """Canonical msgpack. Lone surrogates, from paths and from JSON escapes, survive."""
     packed: bytes = msgpack.Packer(unicode_errors="surrogatepass", buf_size=4096).pack(value)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import groupby
@@ -10,16 +10,16 @@ from itertools import groupby
 from cas.errors import DamageError
 from cas.store import frames, inventory
 from cas.store.inventory import Row
-from cas.store.objects import CHECKPOINT, FINDINGS
+from cas.store.objects import BLOB, CHECKPOINT, FINDINGS
 from cas.store.store import BY_HASH, Store
 
-# Reading one object decodes its whole pack, so packs are small. Those of findings are larger: they decode
-# fastest, and each has to spell out the same vocabulary again. Checkpoints are mostly hashes.
-_PACK_SIZE = 512 << 10
-_PACK_SIZES = {FINDINGS: 4 << 20, CHECKPOINT: 64 << 10}
+# Reading one object decodes its whole pack, so packs are small. Yet each has to spell out the same vocabulary
+# again, and the first of the versions that it holds. Trees and checkpoints are mostly hashes.
+_PACK_SIZE = 1 << 20
+_PACK_SIZES = {BLOB: 2 << 20, FINDINGS: 4 << 20, CHECKPOINT: 64 << 10}
 # A larger object fills a pack with a few versions, each pack starting from nothing. It does better as deltas.
-PACKED_UP_TO = 64 << 10
-_LEVEL = 15
+PACKED_UP_TO = 128 << 10
+_LEVEL = 17  # on many versions of one text, levels 13 to 15 are several times slower than this
 
 
 def plan_packs(rows: Iterable[Row], places: Mapping[bytes, bytes]) -> Iterator[list[Row]]:
@@ -52,6 +52,7 @@ def write_pack(store: Store, hashes: list[bytes]) -> None:
                 contents[hash] = data
     frame = frames.encode(b"".join(contents.values()), level=_LEVEL)
     with store.writing():
+        store.give_rows(contents)
         store.database.query("INSERT INTO packs (data) VALUES (?)", (frame,))
         [(pack,)] = store.database.query("SELECT last_insert_rowid()")
         start, slices = 0, []
@@ -87,20 +88,33 @@ def rebase(store: Store, hash: bytes, base: bytes | None) -> None:
 def purge_packs(store: Store, pause: Callable[[], None]) -> None:
     """Write again every pack that holds bytes which no object owns, and drop the old ones."""
     packs = inventory.packs(store)
-    slices = defaultdict(list)
+    rows = defaultdict(list)
+    owned: Counter[int | None] = Counter()
     for row in inventory.rows(store):
         if row.start is not None:
-            slices[row.base].append(row)
-    for number, pack in packs.items():
-        rows = sorted(slices[number], key=lambda row: row.start or 0)
-        if rows and sum(row.size for row in rows) < pack.size:
+            rows[row.base].append(row)
+            owned[row.base] += row.size
+    for id, _, size in inventory.slot_sizes(store, packs):
+        owned[id] += size
+    slots = inventory.slots(store)
+    for id, pack in packs.items():
+        if (rows[id] or id in slots) and owned[id] < pack.size:
             with suppress(DamageError):  # verify reports it, and what is left of it must stay
-                write_pack(store, [row.key for row in rows])
+                kept = rows[id] + inventory.slot_rows(store, slots.get(id, ()))
+                write_pack(store, [row.key for row in sorted(kept, key=lambda row: row.start or 0)])
             pause()
-    unused = "id NOT IN (SELECT base FROM objects WHERE start IS NOT NULL AND base IS NOT NULL)"
-    while store.database.query(f"SELECT 1 FROM packs WHERE {unused} LIMIT 1"):
+    while _unused_packs(store):
         with store.writing():
-            store.database.query(
-                f"DELETE FROM packs WHERE id IN (SELECT id FROM packs WHERE {unused} LIMIT 32)"
-            )
+            unused = _unused_packs(store)
+            if store.database.has_slots():  # a trigger guards every pack that has a layout
+                store.database.query_each("UPDATE packs SET layout = NULL WHERE id = ?", unused)
+            store.database.query_each("DELETE FROM packs WHERE id = ?", unused)
         pause()
+
+
+def _unused_packs(store: Store) -> list[tuple[int]]:
+    """Some of the packs that no row and no slot points at."""
+    used = "SELECT base FROM objects WHERE start IS NOT NULL AND base IS NOT NULL"
+    if store.database.has_slots():
+        used += " UNION SELECT pack FROM slots"
+    return store.database.query(f"SELECT id FROM packs WHERE id NOT IN ({used}) LIMIT 32")

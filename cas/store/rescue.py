@@ -9,8 +9,10 @@ from tempfile import TemporaryDirectory
 from typing import IO
 
 from cas.errors import DamageError
+from cas.store import slots
 from cas.store.database import Database
 from cas.store.pages import table_rows
+from cas.store.store import Store
 
 
 def rescue(database: Database) -> str:
@@ -18,7 +20,7 @@ def rescue(database: Database) -> str:
     kept = f"{database.path}.damaged-{time.strftime('%Y%m%d-%H%M%S')}"
     with (
         TemporaryDirectory(dir=database.folder) as folder,
-        closing(Database(folder)) as fresh,
+        closing(Store(folder)) as fresh,
         closing(database),
         ExitStack() as open_files,
     ):
@@ -28,7 +30,8 @@ def rescue(database: Database) -> str:
         # It stays open as long, because closing any handle of a file drops this process's locks on it.
         damaged = open_files.enter_context(open(database.path, "rb"))
         with fresh.writing():
-            _copy_rows(damaged, fresh)
+            _copy_rows(damaged, fresh.database)
+            slots.rebuild(fresh)
         fresh.close()
         if os.name == "nt":  # Windows replaces no file that any process has open
             open_files.close()
@@ -37,7 +40,7 @@ def rescue(database: Database) -> str:
             os.link(database.path, kept)  # so that there is never a moment without a store
         except OSError:
             os.replace(database.path, kept)
-        os.replace(fresh.path, database.path)
+        os.replace(fresh.database.path, database.path)
     return kept
 
 
@@ -47,7 +50,10 @@ def _copy_rows(damaged: IO[bytes], fresh: Database) -> None:
         match values:
             case [None, *columns] if len(columns) == 6:
                 fresh.query("INSERT OR IGNORE INTO objects VALUES (?, ?, ?, ?, ?, ?, ?)", (id, *columns))
-            case [None, data]:
-                fresh.query("INSERT OR IGNORE INTO packs VALUES (?, ?)", (id, data))
+            case [None, data] | [None, data, None]:
+                fresh.query("INSERT OR IGNORE INTO packs (id, data) VALUES (?, ?)", (id, data))
+            case [None, data, layout]:
+                fresh.migrate()
+                fresh.query("INSERT OR IGNORE INTO packs VALUES (?, ?, ?)", (id, data, layout))
             case [str(key), value]:
                 fresh.query("INSERT OR IGNORE INTO state VALUES (?, ?)", (key, value))

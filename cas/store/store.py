@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 from cas.errors import DamageError
 from cas.store import frames
 from cas.store.database import LOCK_WAIT, Database
-from cas.store.objects import hash_of
+from cas.store.objects import is_named
+from cas.store.packs import Packs
 from cas.store.state import Cache, State
 
 SWEEPS = "sweeps"  # in the state: a count that gc raises whenever it removes objects
@@ -21,14 +23,11 @@ BY_HASH = f"substr(hash, 1, 4) = substr(?1, 1, 4) AND substr(hash, 1, {KEY_SIZE}
 _COLUMNS = "SELECT hash, kind, size, base, start, data, id FROM objects WHERE "
 _BASE = _COLUMNS + "id = ? AND id < ?"  # a base is older than its delta, which also rules out cycles
 _MEMORY = 24 << 20
+_OVERHEAD = 300  # bytes that Python needs to remember one object
 
 
 def key_of(hash: bytes) -> bytes:
     return hash[:KEY_SIZE]
-
-
-def _is_named(kind: object, data: bytes, hash: bytes) -> bool:
-    return isinstance(kind, int) and 0 <= kind < 256 and hash_of(kind, data).startswith(hash)
 
 
 class Stored(NamedTuple):
@@ -50,10 +49,11 @@ class Store:
         self.database = Database(folder, wait)
         self.state = State(self.database)
         self.cache = Cache(self.database)
+        self.packs = Packs(self.database)
         self.reading = self.database.reading
         self.writing = self.database.writing
         self._recent: dict[bytes, Stored] = {}
-        self._packs: dict[int, bytes] = {}
+        self._checked: dict[bytes, Stored] = {}  # by the hash that each was found to have
         self._held = 0
         self.sweeps_at_start: int | None = None
 
@@ -69,8 +69,12 @@ class Store:
             self.sweeps_at_start = self.state.manifest().get(SWEEPS)
 
     def forget(self) -> None:
+        self._forget_objects()
+        self.packs.forget()
+
+    def _forget_objects(self) -> None:
         self._recent.clear()
-        self._packs.clear()
+        self._checked.clear()
         self._held = 0
 
     def disk_size(self) -> int:
@@ -78,14 +82,48 @@ class Store:
         return sum(os.path.getsize(path) for path in paths if os.path.exists(path))
 
     def has(self, hash: bytes) -> bool:
+        """Whether an object is stored, although it may be damaged."""
+        if not self.database.in_transaction:
+            with self.reading():  # between two separate looks, a writer may exchange a slot for a row
+                return self.has(hash)
+        if self.has_row(hash):
+            return True
+        slots = self.packs.slots(hash)
+        return any(not found or found.hash.startswith(key_of(hash)) for found in map(self.packs.at, slots))
+
+    def has_row(self, hash: bytes) -> bool:
         return bool(self.database.query("SELECT 1 FROM objects WHERE " + BY_HASH, (hash,)))
+
+    def describe(self, hash: bytes) -> tuple[int, int] | None:
+        """An object's kind and size, or None if it is not stored. One that has a row is not decoded."""
+        with self.reading():
+            for kind, size in self.database.query("SELECT kind, size FROM objects WHERE " + BY_HASH, (hash,)):
+                return kind, size
+            found = self.packs.find(hash)
+        return found and (found.kind, len(found.data))
+
+    def give_rows(self, hashes: Iterable[bytes]) -> None:
+        """Exchange these objects' slots for rows, which can be changed and leaned on. Hold the write lock."""
+        for hash in hashes:
+            for slot in self.packs.slots(hash):
+                self.packs.renew(slot.pack)
+                found = self.packs.at(slot)
+                if found and found.hash.startswith(hash):
+                    if not self.has_row(hash):
+                        self.database.query(
+                            "INSERT INTO objects (hash, kind, size, base, start) VALUES (?, ?, ?, ?, ?)",
+                            (key_of(hash), found.kind, len(found.data), slot.pack, found.start),
+                        )
+                    self.database.query("DELETE FROM slots WHERE (prefix, pack, number) = (?, ?, ?)", slot)
 
     def get(self, hash: bytes) -> tuple[int, bytes]:
         found = self.read(hash)
         return found.kind, found.data
 
     def read(self, hash: bytes) -> Stored:
-        """An object by its hash or by its row's key, re-hashed."""
+        """An object by its hash or by its row's key, which its bytes were found to have."""
+        if found := self._checked.get(hash):
+            return found
         found = self._recent.get(hash[:KEY_SIZE])
         if found is None and self.database.in_transaction:
             self.database.let_writers_in()
@@ -93,9 +131,10 @@ class Store:
         elif found is None:
             with self.reading():
                 found = self._read_chain(hash)
-        if len(hash) < KEY_SIZE or not _is_named(found.kind, found.data, hash):
+        if len(hash) < KEY_SIZE or not (hash in self._checked or is_named(found.kind, found.data, hash)):
             self.forget()  # the fault may be in a base
             raise DamageError(f"Object {hash.hex()[:12]} is damaged")
+        self._checked[hash] = found
         return found
 
     def read_unchecked(self, hash: bytes) -> tuple[int, bytes] | None:
@@ -107,16 +146,20 @@ class Store:
             if kind not in range(256):
                 return None
             if frame is None:
-                return kind, self._slice(hash, kind, base, start, size)
+                return kind, self.packs.slice(hash, kind, base, start, size)
             below = self.database.query("SELECT hash FROM objects WHERE id = ?", (base,))
             return kind, frames.decode(frame, self.read(below[0][0]).data if below else None)
         return None
 
     def _read_chain(self, hash: bytes) -> Stored:
-        """Decode an object and the bases under it. Nothing is checked yet."""
+        """Decode an object and the bases under it. Only one that has a slot is checked already."""
         query, recent = self.database.query, self._recent
         chain: list[Any] = []
         rows = query(_COLUMNS + BY_HASH, (hash,))
+        if not rows and (packed := self.packs.find(hash)):
+            found = self._keep(None, key_of(hash), packed.kind, packed.data)
+            self._checked[packed.hash] = found
+            return found
         while rows:
             key, _, _, base, _, frame, id = row = rows[0]
             below = recent.get(key) if chain else None
@@ -134,23 +177,12 @@ class Store:
     def _decode(self, row: Any, below: Stored | None) -> Stored:
         key, kind, size, base, start, frame, _ = row
         if frame is None:
-            data = self._slice(key, kind, base, start, size)
-        else:
-            data = frames.decode(frame, below and below.data)
-        self._hold(len(data) + 200)
+            return self._keep(None, key, kind, self.packs.slice(key, kind, base, start, size))
+        return self._keep(below, key, kind, frames.decode(frame, below and below.data))
+
+    def _keep(self, below: Stored | None, key: bytes, kind: int, data: bytes) -> Stored:
+        if self._held + len(data) > _MEMORY:
+            self._forget_objects()
+        self._held += len(data) + _OVERHEAD
         found = self._recent[key] = Stored.above(below, key, kind, data)
         return found
-
-    def _slice(self, hash: bytes, kind: int, pack: int, start: int, size: int) -> bytes:
-        solid = self._packs.get(pack)
-        # A gc in another process may have given this number to a new pack.
-        if solid is None or not _is_named(kind, solid[start : start + size], hash):
-            solid = frames.decode(self.database.query("SELECT data FROM packs WHERE id = ?", (pack,))[0][0])
-            self._hold(len(solid))
-            self._packs[pack] = solid
-        return solid[start : start + size]
-
-    def _hold(self, size: int) -> None:
-        if self._held + size > _MEMORY:
-            self.forget()
-        self._held += size

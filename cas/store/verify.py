@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 
 from cas.errors import DamageError
 from cas.store import inventory
 from cas.store.objects import BLOB, CHECKPOINT, hash_of
+from cas.store.packs import Slot
 from cas.store.store import KEY_SIZE, Store, key_of
 
 _PATHS_KEPT = 50  # for each object: a damaged pack can reach every file of every checkpoint
@@ -19,6 +21,7 @@ class Inspection:
         self._store = store
         self.problems: list[str] = []
         self.damaged: set[bytes] = set()
+        self.damaged_slots = 0
         self.checkpoints: list[bytes] = []
         self.objects = 0
         self._blobs: set[bytes] = set()
@@ -29,6 +32,11 @@ class Inspection:
                 for row in inventory.rows(store):
                     progress("Checking objects", row.id, total)
                     self._check(row)
+            slots = inventory.slots(store)
+            for done, held in enumerate(slots.values()):
+                progress("Checking packs", done, len(slots))
+                with store.reading():
+                    self._check_slots(held)
         except DamageError as error:
             self.problems.append(error.message)
 
@@ -48,6 +56,17 @@ class Inspection:
             self._blobs.add(row.key)
         elif kind == CHECKPOINT:
             self.checkpoints.append(hash_of(kind, data))
+
+    def _check_slots(self, slots: list[Slot]) -> None:
+        """A damaged slot does not say which object it held. `reach` names that, if a checkpoint needs it."""
+        for row in inventory.slot_rows(self._store, slots):
+            self.objects += 1
+            if len(row.key) < KEY_SIZE:
+                self.damaged_slots += 1
+            elif row.kind == BLOB:
+                with suppress(DamageError):  # a damaged slot can hide a sound one from a search
+                    self._store.read(row.key)
+                    self._blobs.add(row.key)
 
     def reach(self, hash: bytes) -> tuple[bytes, ...]:
         """The paths below an object that cannot be read: the empty path if the object itself cannot."""

@@ -29,6 +29,12 @@ def bring_objects_back(connection):
     connection.execute("UPDATE packs SET data = substr(data, 2)")
 
 
+def require_steps(patch, *steps):
+    """Add steps to the real ones, and make a store take them as it is opened."""
+    patch(migrations, "STEPS", (migrations.STEPS[0], *steps))
+    patch(migrations, "OLDEST_USABLE", migrations.present_format())
+
+
 @pytest.fixture
 def old(folder):
     return shutil.copy(FORMAT_1 / "store.db", folder.write(".cas/store.db", ""))
@@ -40,16 +46,17 @@ def format_of(path):
 
 
 def test_an_old_store_is_migrated_once_and_whole(folder, old, monkeypatch):
-    monkeypatch.setattr(migrations, "STEPS", (hide_objects, bring_objects_back))
+    require_steps(monkeypatch.setattr, hide_objects, bring_objects_back)
     assert holds(contents(folder.project), EXPECTED)
-    assert format_of(old) == 3
-    folder.close()
-    monkeypatch.setattr(migrations, "STEPS", (None, None))
+    assert format_of(old) == 4
     assert folder.project.verify().ok
+    folder.close()
+    require_steps(monkeypatch.setattr, None, None)
+    assert holds(contents(folder.project), EXPECTED)
 
 
 def die_between_steps(root):
-    migrations.STEPS = (hide_objects, lambda connection: os.kill(os.getpid(), signal.SIGKILL))
+    require_steps(setattr, hide_objects, lambda connection: os.kill(os.getpid(), signal.SIGKILL))
     cas.open(root).list()
 
 
@@ -69,7 +76,7 @@ def test_a_read_only_old_store_is_read_and_left_alone(folder, old, monkeypatch):
         return connect(f"file:{path}?mode=ro" if path == str(old) else path, *arguments, uri=True, **options)
 
     monkeypatch.setattr(sqlite3, "connect", partial(read_only, sqlite3.connect))
-    monkeypatch.setattr(migrations, "STEPS", (hide_objects, bring_objects_back))
+    require_steps(monkeypatch.setattr, hide_objects, bring_objects_back)
     assert holds(contents(folder.project), EXPECTED)
     with pytest.raises(cas.StoreError, match="it is read-only"):
         folder.project.create(force=True)

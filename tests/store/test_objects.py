@@ -165,8 +165,8 @@ def test_a_newer_format_is_refused(store):
     save(store, b"x")
     store.close()
     with closing(sqlite3.connect(store.database.path)) as connection:
-        connection.execute("PRAGMA user_version = 2")
-    with pytest.raises(cas.InputError, match="format 2"):
+        connection.execute("PRAGMA user_version = 3")
+    with pytest.raises(cas.InputError, match="format 3"):
         store.has(b"x" * 32)
 
 
