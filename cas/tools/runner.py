@@ -137,6 +137,8 @@ def _read(
             f"{name} printed no report{_last_words(process)}", "Run it without --json to see why"
         )
     hint = "Run the command yourself to see why it fails"
+    if known and known.download:
+        hint += f". If it lacks the project's packages, run `{known.download}` first"
     try:
         audits = read_output(report, f"The output of {name}", format, known, pattern, status, aside)
         if not status or any(audit.has_findings for audit in audits):

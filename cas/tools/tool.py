@@ -38,6 +38,7 @@ class Tool(NamedTuple):
     fresh_cache: str = ""  # the variable that names its cache, if it must have an empty one for each run
     everything: tuple[str, ...] | None = (".",)  # the words for a whole run; None if it must be handed files
     suffixes: tuple[str, ...] = ()  # of the files that it checks; none for any file
+    picks_more: str = ""  # a pattern for a setting, as key and value, that may have it check other files too
     alone: bool = False  # it judges each file alone, so a run on the changed files is enough
     with_files: tuple[str, ...] = ()  # options that keep its excludes in force for files that it is handed
     past_errors: tuple[str, ...] = ()  # words that make its errors warnings, if an error hides other findings
@@ -45,6 +46,7 @@ class Tool(NamedTuple):
     version: tuple[str, ...] = ("--version",)  # what follows the program to print its version
     distribution: str = ""  # the Python package whose version is the program's, if that is slow to start
     install: str = ""
+    download: str = ""  # the command that gets the project's packages, which `command` must find on disk
     fix: tuple[str, ...] = ()  # the command that applies its automatic fixes to the paths that follow
     fix_rules: tuple[str, ...] = ()  # options that aim `fix` at some rules, which follow each with commas
 

@@ -141,6 +141,14 @@ def test_clippy_keeps_its_errors_and_reaches_the_crates_behind_them(tmp_path):
     assert (audit.complete, audit.warnings) == (True, [])
 
 
+def test_clippy_looks_at_tests_too(tmp_path):
+    require("cargo-clippy")
+    tests = "#[test]\nfn one() {\nlet unused = 1;\n}\n"
+    write(tmp_path, {"Cargo.toml": SAMPLES["clippy"].files["Cargo.toml"], "src/lib.rs": tests})
+    (audit,) = run_auditor([require("cargo"), *composed("clippy")[1:], "--workspace"], str(tmp_path))
+    assert summary(audit) == "3 unused_variables warning *"
+
+
 def test_the_manual_has_each_command_and_flag():
     manual = (Path(__file__).parents[2] / "docs" / "tools.md").read_text(encoding="utf-8")
     for name, tool in TOOLS.items():
