@@ -71,11 +71,11 @@ def named_base(history: History, name: str, *, may_fetch: bool) -> Base:
     return Base(None, _merge_base(history, [target], name, may_fetch=may_fetch), name, "--base names it")
 
 
-def default_base(history: History) -> Base | None:
+def default_base(history: History, *, may_fetch: bool) -> Base | None:
     """The merge base with the pull request's target, else with the default branch. None before a commit."""
     if history.head is None:
         return None
-    may_fetch = _is_in_ci()
+    may_fetch = may_fetch and _is_in_ci()
     target = next(filter(None, map(os.environ.get, _TARGET_VARIABLES)), "").removeprefix("refs/heads/")
     why = "it is the pull request's target" if target else "it is the default branch"
     branches = _branches(history)
@@ -148,10 +148,18 @@ def _fetch_tip(history: History, name: str) -> str | None:
     return history.commit_of(_refspec(name).rpartition(":")[2]) if fetched else None
 
 
+def _being_merged(history: History) -> list[str]:
+    """git runs the hook `pre-merge-commit` before it writes MERGE_HEAD, and sets variables instead."""
+    if os.path.exists(os.path.join(history.location.git_dir or "", "MERGE_HEAD")):
+        return ["MERGE_HEAD"]
+    named = (name.removeprefix("GITHEAD_") for name in os.environ if name.startswith("GITHEAD_"))
+    return [commit for commit in named if history.commit_of(commit)]
+
+
 def _merge_base(history: History, tips: list[str], name: str, *, may_fetch: bool) -> str:
     # In the middle of a merge, the working tree holds the other side's work too.
-    merging = os.path.exists(os.path.join(history.location.git_dir or "", "MERGE_HEAD"))
-    commits = [tips[0], "HEAD", "MERGE_HEAD"] if merging else ["HEAD", *tips]
+    merging = _being_merged(history)
+    commits = [tips[0], "HEAD", *merging] if merging else ["HEAD", *tips]
     found = history.git.ask("merge-base", *commits)
     for depth in _DEEPENINGS if may_fetch else ():
         if found or not is_shallow(history):

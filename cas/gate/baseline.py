@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import shlex
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from cas.errors import InputError
 from cas.findings.model import Audit
-from cas.gate.base import DEEPEN, Base, is_shallow
+from cas.gate.base import DEEPEN, Base, default_base, is_shallow
 from cas.history import lineage
 from cas.history.catalog import Listed
 from cas.history.history import History
@@ -21,6 +21,7 @@ from cas.save.reports import Reports
 from cas.text import plural
 
 Fetch = Callable[[Sequence[str], Sequence[str]], None]  # makes the baseline of some commits and tools local
+Held = Literal["uncommitted", "branch"]  # work that the default branch lacks
 
 
 class _Baseline(NamedTuple):
@@ -35,9 +36,10 @@ class Baseline(WithAttributes, _Baseline):
 
     made: bool = False  # this very check audited the base
     base: str | None = None  # the branch or revision of the merge base
+    holds: Held | None = None  # told only of the active checkpoint
 
     def to_json(self) -> dict[str, Any]:
-        return self._asdict() | {"made": self.made}
+        return self._asdict() | {"made": self.made, "holds": self.holds}
 
 
 class Found(NamedTuple):
@@ -48,10 +50,12 @@ class Found(NamedTuple):
     base: Base
     distance: int | None
     made: bool = False
+    holds: Held | None = None
 
     def described(self, tool: str) -> Baseline:
         baseline = Baseline(tool, self.record.id, self.record.git and self.record.git.commit, self.distance)
         baseline.made, baseline.base = self.made, self.base.name if self.base.commit else None
+        baseline.holds = self.holds
         return baseline
 
 
@@ -66,17 +70,47 @@ def as_audited(history: History, record: Record, audit: AuditRecord) -> Record:
         return record
     if audit.basis and history.store.has(audit.basis):
         return record._replace(files=FilesRecord(audit.basis, 0, 0))
+    origin = origin_of(history, record, audit)
+    return record._replace(files=origin and origin.files, git=origin and origin.git)
+
+
+def origin_of(history: History, record: Record, audit: AuditRecord) -> Record | None:
+    """The checkpoint with which one of `record`'s audits was saved. None if that was removed."""
+    if audit.fresh:
+        return record
     for earlier in history.readable(lineage.ancestry(history, Listed.of(record))):
         if (own := earlier.audit(audit.series)) and own.hash == audit.hash and own.fresh:
-            return record._replace(files=earlier.files, git=earlier.git)
-    return record._replace(files=None, git=None)
+            return earlier
+    return None
+
+
+def git_base(history: History, *, may_fetch: bool) -> Base | None:
+    """The default merge base. None if git has none, and the active checkpoint's audits may serve instead."""
+    try:
+        return default_base(history, may_fetch=may_fetch)
+    except InputError as error:
+        active = active_base(history)
+        if not (active and active.record and active.record.audits):
+            raise
+        history.note(f"The active checkpoint is the base, since git gives none: {error.message}")
+        return None
 
 
 class StoredBaselines:
-    """The checkpoints that can serve for a base, nearest first. `tools` are those that are known so far."""
+    """The checkpoints that can serve for a base, nearest first. `tools` are those that are known so far.
+
+    With `or_active`, the active checkpoint serves where no other does.
+    """
 
     def __init__(
-        self, history: History, base: Base | None, fetch: Fetch | None, reports: Reports, tools: Sequence[str]
+        self,
+        history: History,
+        base: Base | None,
+        fetch: Fetch | None,
+        reports: Reports,
+        tools: Sequence[str],
+        *,
+        or_active: bool = False,
     ) -> None:
         self._history = history
         self._base = base
@@ -84,6 +118,7 @@ class StoredBaselines:
         self._reports = reports
         self._asked = {tool.casefold() for tool in tools}
         self._is_active = base is None
+        self._or_active = or_active
         self._bring(tools)
 
     def _bring(self, tools: Sequence[str]) -> None:
@@ -97,7 +132,7 @@ class StoredBaselines:
 
     def nearest(self) -> Record:
         """The first checkpoint that has an audit."""
-        for record, _ in self._candidates():
+        for record, _, _ in self._candidates():
             if record.audits:
                 return record
         raise self.missing(None)
@@ -114,26 +149,28 @@ class StoredBaselines:
         if None in found:
             raise self.missing(audits[found.index(None)])
         chosen = [each for each in found if each]
-        for record, audit, base, distance, _ in chosen:
+        for record, audit, base, distance, *_ in chosen:
             place = f"the nearest audit, {plural(distance, 'commit')} before {base}" if distance else base.why
             info("The baseline of %s is %s: %s", audit.tool, record.id, place)
         return chosen
 
     def find(self, audit: Audit) -> Found | None:
-        for record, distance in self._candidates():
+        for record, base, distance in self._candidates():
             if old := record.audit(series_of(audit.tool, audit.category)) or record.audit(ANY_TOOL):
-                assert self._base
-                return Found(as_audited(self._history, record, old), old, self._base, distance)
+                return Found(as_audited(self._history, record, old), old, base, distance)
         return None
 
-    def _candidates(self) -> Iterator[tuple[Record, int | None]]:
+    def _candidates(self) -> Iterator[tuple[Record, Base, int | None]]:
+        """Each with the base that it stands for, and its distance from that in commits."""
         history, base = self._history, self._base
         if base and base.record:
-            yield base.record, None
+            yield base.record, base, None
         elif base and base.commit and history.catalog:
             for distance, commit in self._ancestors(base.commit):
                 if record := at_commit(history, commit):
-                    yield record, distance
+                    yield record, base, distance
+            if self._or_active and (active := active_base(history)) and active.record:
+                yield active.record, active, None
 
     def _ancestors(self, start: str) -> Iterator[tuple[int, str]]:
         history = self._history
@@ -157,7 +194,7 @@ class StoredBaselines:
             return InputError(
                 f"{what} at {base} or before it", f"{hint}. {DEEPEN}" if is_shallow(history) else hint
             )
-        for record, _ in self._candidates():
+        for record, _, _ in self._candidates():
             tools = ", ".join(sorted({old.tool for old in record.audits}))
             has = f"has audits only by {tools}" if tools else "has no audit"
             return InputError(f"{what}: {record.id} {has}", f"Save one with {make}")

@@ -8,7 +8,7 @@ from functools import cached_property
 from cas.backfill.baselines import Subject
 from cas.findings.model import Audit
 from cas.gate.base import Base, default_base, named_base
-from cas.gate.baseline import StoredBaselines, active_base, as_audited
+from cas.gate.baseline import StoredBaselines, active_base, as_audited, git_base
 from cas.gate.request import Request
 from cas.history.history import History
 from cas.history.record import AuditRecord, Record
@@ -42,19 +42,23 @@ class Bases:
 
     @cached_property
     def _default(self) -> Base | None:
-        return default_base(self._history)
+        find = git_base if self._request.git_base else default_base
+        return find(self._history, may_fetch=True)
 
     def stored_for(self, base: Base | None) -> StoredBaselines:
         key = base and str(base)
         if key not in self._stored:
-            fetch = self._request.fetch
-            self._stored[key] = StoredBaselines(self._history, base, fetch, self._reports, self._names)
+            request = self._request
+            self._stored[key] = StoredBaselines(
+                self._history, base, request.fetch, self._reports, self._names, or_active=request.prefers_git
+            )
         return self._stored[key]
 
     def base_of(self, name: str) -> Base:
         if self._named:
             return self._named
-        if self._active and self._active.record and audit_by(self._active.record, name):
+        is_decided = self._request.prefers_git and self._default
+        if not is_decided and self._active and self._active.record and audit_by(self._active.record, name):
             return self._active
         if self._default is None:
             raise self.stored_for(None).missing(Audit(name))

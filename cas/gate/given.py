@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from cas.errors import InputError
-from cas.gate.base import named_base
-from cas.gate.baseline import StoredBaselines
+from cas.gate.base import Base, named_base
+from cas.gate.baseline import StoredBaselines, git_base
 from cas.gate.request import Request
 from cas.gate.sides import Sides, judge, policy_for, refuse_incomplete, under
 from cas.gate.verdict import Verdict
@@ -21,8 +21,12 @@ def check_reports(history: History, reports: Reports, request: Request) -> Verdi
             "A command, --staged and --make-baseline need cas to run the tool, but --audit gives its report",
             "Leave out --audit",
         )
-    base = None if request.base is None else named_base(history, request.base, may_fetch=False)
-    stored = StoredBaselines(history, base, request.fetch, reports, [reports.tool] if reports.tool else [])
+    if request.base is not None:
+        base: Base | None = named_base(history, request.base, may_fetch=False)
+    else:
+        base = git_base(history, may_fetch=False) if request.git_base else None
+    tools = [reports.tool] if reports.tool else []
+    stored = StoredBaselines(history, base, request.fetch, reports, tools, or_active=request.prefers_git)
     nearest = stored.nearest()
     today, earlier = WorkingFiles(history), _files_of(history, base and base.commit, nearest)
     policy = policy_for(request, today, earlier)
@@ -32,7 +36,13 @@ def check_reports(history: History, reports: Reports, request: Request) -> Verdi
     found = dict(
         zip((series_of(audit.tool, audit.category) for audit in named), stored.of(named), strict=True)
     )
-    return judge(history, request, policy, Sides(snapshot, today, earlier, found, nearest), lambda tool: None)
+    sides = Sides(snapshot, today, earlier, found, nearest)
+    verdict = judge(history, request, policy, sides, lambda tool: None)
+    if "unchecked" in policy.forbid:
+        from cas.gate.hidden import refuse_to_pass, unknown_to_reports
+
+        refuse_to_pass(history, verdict, unknown_to_reports(sides, verdict.files))
+    return verdict
 
 
 def _files_of(history: History, merge_base: str | None, record: Record) -> ProjectFiles | None:

@@ -6,8 +6,8 @@ once more, with the base's command and settings.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
-from fnmatch import fnmatchcase
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cached_property
 from posixpath import basename
 
 from cas.backfill.picking import may_hold_settings
@@ -15,13 +15,14 @@ from cas.backfill.scratch import scratch_folder
 from cas.diff.compare import SeriesChanges, compare_files
 from cas.diff.comparison import FileChanges
 from cas.diff.fates.entries import differences, entries_of
-from cas.errors import CasError
+from cas.errors import CasError, InputError
 from cas.findings.model import LINE, RULE, Audit, Finding, by_position, finding_of
 from cas.gate.baseline import Found
 from cas.gate.judging import is_severe_enough
 from cas.gate.plans import Plan, paths_named_by
 from cas.gate.request import Request
 from cas.gate.sides import Sides, with_files
+from cas.gate.verdict import Verdict
 from cas.history.history import History
 from cas.history.totals import with_audits
 from cas.log import info
@@ -29,10 +30,16 @@ from cas.save.auditing import Auditing, encode_audit
 from cas.save.files import ProjectFiles
 from cas.save.jobs import Job, command_digest
 from cas.save.runs import Runs
-from cas.text import path_bytes
-from cas.tools.detect import steers
+from cas.store import trees
+from cas.text import path_bytes, path_text
+from cas.tools.detect import section_in, steers
+from cas.tools.linters import tool_named
+from cas.tools.tool import Tool
+from cas.worktree.patterns import IGNORE_FILE, IgnoreRules
 
 _DATA = (".json", ".jsonc", ".yaml", ".yml")
+_MAY_HIDE = "so a new finding that today's settings hide would not show"
+_SEPARATELY = "Change the settings and the code separately"
 
 
 class Hidden:
@@ -45,6 +52,7 @@ class Hidden:
         self._folder, self._format = folder, format
         self._snapshot = sides.snapshot
         self._after = sides.snapshot.unsaved(None)
+        self.unknown: list[InputError] = []  # one for each tool that could not be run in that way
 
     def by(self, plan: Plan, earlier: ProjectFiles, today: Sequence[Job], fail_on: str) -> list[Finding]:
         """Those of one tool, whose base has the files `earlier`. A dropped tool has no jobs `today`."""
@@ -57,32 +65,21 @@ class Hidden:
         if not baselines:
             return []
         files = compare_files(self._snapshot.sources, baselines[0].record.root, self._after.root)
-        changed = files.paths - plan.subject.overlay.keys()
-        settings = _settings_among(changed - _moved_settings(files), plan.jobs, earlier)
-        loosened = [path for path in settings if self._may_loosen(path, plan.jobs[0], earlier)]
-        if changed == settings or not (loosened or command_digest(today) != command_digest(plan.jobs)):
+        change = _Change(
+            files, plan.subject.overlay, plan.jobs[0].tool, plan.jobs, earlier, self._sides.today
+        )
+        if not change.code or not (command_digest(today) != command_digest(plan.jobs) or change.loosened):
             return []
         name = plan.jobs[0].name
         info("%s may check less than before, so it runs with the base's command and settings too", name)
         try:
-            audits = self._audit(plan, changed - settings)
+            audits = self._audit(plan, change.code)
         except CasError as error:
-            self._history.note(
-                f"The change cannot be audited with the base's settings of {name}, so a new finding that"
-                f" today's settings hide would not show: {error.message}"
-            )
+            problem = f"The change cannot be audited with the base's settings of {name}, {_MAY_HIDE}"
+            self.unknown.append(InputError(f"{problem}: {error.message}", error.hint or _SEPARATELY))
             return []
         found = (each for baseline in baselines for each in self._unreported(baseline, audits, fail_on))
         return sorted(found, key=by_position)
-
-    def _may_loosen(self, path: str, job: Job, earlier: ProjectFiles) -> bool:
-        """False if the change leaves the tool's part of a file alone, or plainly makes it check more."""
-        known = job.tool.settings if job.tool else ()
-        section = next((each.section for each in known if fnmatchcase(basename(path), each.name)), "")
-        old, new = earlier.read(path), self._sides.today.read(path)
-        return (old is None) != (new is None) or bool(
-            differences(entries_of(path, old, section), entries_of(path, new, section))
-        )
 
     def _audit(self, plan: Plan, paths: Collection[str]) -> list[Audit]:
         """Audit the base, with today's version of these files."""
@@ -123,14 +120,70 @@ class Hidden:
                 yield finding_of(part.tool, file.path, row)
 
 
+def unknown_to_reports(sides: Sides, files: FileChanges) -> Iterator[InputError]:
+    """An error for each known tool whose settings may hide a new finding from the report that was given."""
+    for audit in sides.snapshot.audits:
+        if sides.earlier and (tool := tool_named(audit.tool)):
+            change = _Change(files, (), tool, (), sides.earlier, sides.today)
+            if any(map(tool.reads, change.code)) and change.loosened:
+                yield InputError(
+                    f"The change edits both code and {change.loosened[0]}, and {tool.name}'s report was made"
+                    f" elsewhere, {_MAY_HIDE}",
+                    f"{_SEPARATELY}, or leave out --audit so that cas can try the base's settings",
+                )
+
+
+def refuse_to_pass(history: History, verdict: Verdict, unknown: Iterable[InputError]) -> None:
+    """A change that may hide a finding cannot pass. If it fails anyway, its verdict is worth more."""
+    for error in unknown:
+        if verdict.passed:
+            raise error
+        history.note(error.message)
+
+
+class _Change:
+    """The changed files, but for those `laid_over` the base, as one tool's `settings` and as other `code`."""
+
+    def __init__(
+        self,
+        files: FileChanges,
+        laid_over: Iterable[str],
+        tool: Tool | None,
+        jobs: Sequence[Job],
+        earlier: ProjectFiles,
+        today: ProjectFiles,
+    ) -> None:
+        self._tool, self._earlier, self._today = tool, earlier, today
+        changed = set(files.paths).difference(laid_over)
+        self.settings = _settings_among(changed - _moved_settings(files), tool, jobs, earlier)
+        self.code = changed - self.settings
+
+    @cached_property
+    def loosened(self) -> list[str]:
+        """The settings files that may now have the tool check less."""
+        return sorted(filter(self._may_loosen, self.settings))
+
+    def _may_loosen(self, path: str) -> bool:
+        """False if the change leaves the tool's part of a file alone, or plainly makes it check more."""
+        if path_bytes(basename(path)) == IGNORE_FILE:
+            rules = IgnoreRules(lambda folder: self._today.read(path_text(trees.join(folder, IGNORE_FILE))))
+            return any(rules.ignores(path_bytes(each)) for each in self.code)
+        section = (self._tool and section_in(self._tool, path)) or ""
+        old, new = self._earlier.read(path), self._today.read(path)
+        return (old is None) != (new is None) or bool(
+            differences(entries_of(path, old, section), entries_of(path, new, section))
+        )
+
+
 def _moved_settings(files: FileChanges) -> set[str]:
     """Settings that move to another folder go with their package, as its code does."""
     return {path for old, new in files.renamed if basename(old) == basename(new) for path in (old, new)}
 
 
-def _settings_among(paths: Collection[str], jobs: Sequence[Job], earlier: ProjectFiles) -> set[str]:
+def _settings_among(
+    paths: Collection[str], tool: Tool | None, jobs: Sequence[Job], earlier: ProjectFiles
+) -> set[str]:
     """The tool's own files, those that its command names, and those that its settings extend."""
-    tool = jobs[0].tool
     named = {path for job in jobs for path in paths_named_by(job)}
     scripts = {next(paths_named_by(job), None) for job in jobs}
     own = [earlier.read(path) or b"" for path in earlier.paths if tool and steers(tool, path)]

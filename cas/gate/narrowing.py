@@ -3,20 +3,26 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
-from functools import partial
-from stat import S_ISREG
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cached_property, partial
+from stat import S_ISLNK, S_ISREG
 from typing import NamedTuple
 
 from cas.backfill.picking import reason_to_run_on_all
+from cas.diff.fates.entries import entries_of
 from cas.findings.audits import audit_files, read_audit
 from cas.findings.blobs import read_rows
 from cas.findings.model import NO_FILE
 from cas.findings.sections import Section
+from cas.gate.baseline import origin_of
 from cas.history.details import COMMAND
+from cas.history.extra import UNCOMMITTED, recorded_paths
 from cas.history.history import History
+from cas.history.lineage import SCRATCH
 from cas.history.record import Record, series_of
 from cas.log import info
+from cas.save.files import ProjectFiles
 from cas.save.jobs import Job, command_digest
 from cas.save.reports import Output
 from cas.save.snapshot import Snapshot
@@ -24,6 +30,7 @@ from cas.store import trees
 from cas.store.objects import Objects
 from cas.store.trees import Entry
 from cas.text import path_text, plural
+from cas.tools.detect import section_in
 
 
 class Narrowed(NamedTuple):
@@ -55,44 +62,83 @@ class Narrowed(NamedTuple):
         return True
 
 
-def narrow(
-    history: History, snapshot: Snapshot, jobs: Sequence[Job], version: str | None, known: Iterable[Record]
-) -> Narrowed | None:
-    """What to run one tool's jobs on, given records that may have its audit. None means everything."""
-    scan, tool, objects = snapshot.scan, jobs[0].tool, snapshot.batch
-    assert scan
-    assert tool
-    if history.settings.exclude or any(tool.reads(path_text(path)) for path in scan.survey.skipped):
-        info("%s runs on everything, since checkpoints leave out some files that it may check", tool.name)
-        return None
-    options = []
-    for record in known:
-        audit = record.audit(series_of(jobs[0].name, ""))
-        if (
-            not audit
-            or not audit.basis
-            or not audit.complete
-            or audit.partial
-            or not objects.has(audit.basis)
-        ):
-            continue
+class Narrowing:
+    """Finds what to run one tool's jobs on. `today` are the files of `snapshot`."""
+
+    def __init__(
+        self,
+        history: History,
+        snapshot: Snapshot,
+        today: ProjectFiles,
+        jobs: Sequence[Job],
+        version: str | None,
+    ) -> None:
+        assert snapshot.scan
+        assert jobs[0].tool
+        self._history, self._today, self._jobs, self._version = history, today, jobs, version
+        self._tool, self._scan, self._objects = jobs[0].tool, snapshot.scan, snapshot.batch
+
+    def best_of(self, known: Iterable[Record]) -> Narrowed | None:
+        """The fewest files, given checkpoints that may have the tool's audit. None means everything."""
+        tool = self._tool
+        if any(tool.reads(path_text(path)) for path in self._scan.survey.skipped):
+            info("%s runs on everything, since checkpoints leave out some files that it may check", tool.name)
+            return None
+        best = min(filter(None, map(self._since, known)), key=lambda each: len(each.paths), default=None)
+        if best:
+            info("%s runs on the %s that changed", tool.name, plural(len(best.paths), "file"))
+        return best
+
+    def _since(self, record: Record) -> Narrowed | None:
+        tool, objects = self._tool, self._objects
+        audit = record.audit(series_of(self._jobs[0].name, ""))
+        if not (audit and audit.complete and audit.basis and objects.has(audit.basis)) or audit.partial:
+            return None
         stored = read_audit(objects, audit.hash)
-        if not version or (stored.version, COMMAND.read(stored.details)) != (version, command_digest(jobs)):
-            continue
-        changes = {
-            path_text(path): _how(was, now)
-            for path, was, now in trees.changes(objects, audit.basis, scan.root)
-            if _how(was, now)
-        }
-        if reason := reason_to_run_on_all(tool, changes):
+        is_same_run = (stored.version, COMMAND.read(stored.details)) == (
+            self._version,
+            command_digest(self._jobs),
+        )
+        unsettled = (
+            _unsettled(origin_of(self._history, record, audit)) if self._version and is_same_run else None
+        )
+        if unsettled is None:
+            return None
+        changed = trees.changes(objects, audit.basis, self._scan.root)
+        changes = {path_text(path): how for path, was, now in changed if (how := _how(was, now))}
+        reason = reason_to_run_on_all(tool, changes)
+        if reason := reason or (not all(map(tool.reads, changes)) and self._reason_to_pick_others):
             info("%s cannot build on %s, since %s", tool.name, record.id, reason)
-        else:
-            options.append((list(changes), stored))
-    if not options:
+            return None
+        earlier = dict(audit_files(objects, stored.tree))
+        paths = [path for path in sorted({*changes, *unsettled}) if tool.reads(path) or path in earlier]
+        return Narrowed(paths, earlier, stored.format, objects)
+
+    @cached_property
+    def _reason_to_pick_others(self) -> str | None:
+        """Why the tool may check a file whose name has none of its usual endings."""
+        tool = self._tool
+        for path in self._today.paths if tool.picks_more else ():
+            if (section := section_in(tool, path)) is not None:
+                entries = entries_of(path, self._today.read(path), section)
+                if any(re.match(tool.picks_more, " ".join(entry)) for entry in entries):
+                    return f"{path} may have it check other kinds of files"
+        for name, entry in trees.walk(self._objects, self._scan.root):
+            if S_ISLNK(entry.mode) and tool.reads(path := path_text(name)):
+                return f"{path} is a link, which may lead to a file of any name"
         return None
-    paths, stored = min(options, key=lambda option: len(option[0]))
-    info("%s runs on the %s that changed", tool.name, plural(len(paths), "file"))
-    return Narrowed(paths, dict(audit_files(objects, stored.tree)), stored.format, objects)
+
+
+def _unsettled(origin: Record | None) -> Collection[str] | None:
+    """The files that may have been edited after the tool read them, and before `origin` saved them.
+
+    In a working tree those are all that were uncommitted. None if they are not known.
+    """
+    if origin and origin.tree == SCRATCH:
+        return ()
+    uncommitted = list(map(path_text, recorded_paths(origin, UNCOMMITTED)))
+    git = origin and origin.git
+    return uncommitted if git and git.commit and (uncommitted or not git.uncommitted) else None
 
 
 def _how(was: Entry | None, now: Entry | None) -> str:

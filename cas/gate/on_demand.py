@@ -93,7 +93,9 @@ class OnDemand:
     def _fits(self, plan: Plan, audit: AuditRecord) -> bool:
         stored = read_audit(self._history.store, audit.hash)
         same_version = not stored.version or not plan.version or stored.version == plan.version
-        return same_version and COMMAND.read(stored.details) in (None, command_digest(plan.jobs))
+        command = COMMAND.read(stored.details)
+        # An audit of part of the project is enough only if this very command looks no further.
+        return same_version and (command == command_digest(plan.jobs) if command else not audit.partial)
 
     def _obstacle(self, plan: Plan) -> InputError | None:
         """Why this base must not be audited now, if there is a reason."""

@@ -24,6 +24,7 @@ class Request(NamedTuple):
     command: Sequence[str] = ()
     tools: Sequence[str] = ()
     base: str | None = None
+    git_base: bool = False  # without `base`, the merge base comes before the active checkpoint
     fail_on: str | None = None
     forbid: Sequence[str] = ()
     adopt: Sequence[str] = ()
@@ -37,6 +38,10 @@ class Request(NamedTuple):
     start: Record | None = None
     deadline: float | None = None
     scanned: Snapshot | None = None  # the working tree, which gets the audits unless it must be scanned again
+
+    @property
+    def prefers_git(self) -> bool:
+        return self.git_base and self.base is None
 
     def reason_not_to_move(self, job: Job, root: str) -> UnsafeError | None:
         """Why a job must not run in the scratch folder. If it read the working tree, all would pass."""

@@ -10,7 +10,7 @@ from cas.errors import InputError
 from cas.findings.model import Audit
 from cas.gate.baseline import Found, active_base
 from cas.gate.bases import Bases
-from cas.gate.narrowing import Narrowed, narrow
+from cas.gate.narrowing import Narrowed, Narrowing
 from cas.gate.on_demand import OnDemand
 from cas.gate.plans import Planner
 from cas.gate.policy import Policy
@@ -73,7 +73,7 @@ class RunningCheck:
         baselines.provide([self._planner.plan(name, own) for name, own in self._tools.items()])
         if previous is None:
             self._keep_stamps(snapshot, baselines.chosen(first))
-        self._finish_composed(composed, running, snapshot, previous)
+        self._finish_composed(composed, running, snapshot, previous, policy)
 
         reports = self._options._replace(given=self._outputs)
         snapshot.add(reports, previous)
@@ -124,13 +124,16 @@ class RunningCheck:
         running: dict[str, Running],
         snapshot: Snapshot,
         active: Record | None,
+        policy: Policy,
     ) -> None:
         narrowed: dict[str, Narrowed] = {}
         for name, jobs in tools.items():
             if name not in running:
-                known, version = [self._baselines.chosen(name), active], self._runs.version(jobs)
+                # The tool checks excluded files too, and no checkpoint tells whether those have changed.
+                known = [] if policy.exclude else [self._baselines.chosen(name), active]
+                narrowing = Narrowing(self._history, snapshot, self._today, jobs, self._runs.version(jobs))
                 with self._history.store.reading():
-                    part = narrow(self._judged, snapshot, jobs, version, filter(None, known))
+                    part = narrowing.best_of(filter(None, known))
                 if part:
                     narrowed[name] = part
                 running[name] = self._runs.start(jobs, part.paths if part else None)
@@ -177,7 +180,7 @@ class RunningCheck:
 
     def _forbid_hidden(self, verdict: Verdict, sides: Sides, first: str) -> None:
         """Add to what is unchecked the new findings that only the base's settings show."""
-        from cas.gate.hidden import Hidden
+        from cas.gate.hidden import Hidden, refuse_to_pass
 
         hidden = Hidden(self._history, self._request, sides, self._runs.site.root, self._options.format)
         plans = [(self._planner.plan(name, jobs), name, jobs) for name, jobs in self._tools.items()]
@@ -190,6 +193,7 @@ class RunningCheck:
         ]
         gone = verdict.forbidden.get("unchecked", Forbidden()).findings
         verdict.forbidden = {**verdict.forbidden, "unchecked": Forbidden([*gone, *verdict.hidden])}
+        refuse_to_pass(self._history, verdict, hidden.unknown)
 
     def _reaudit(self, tool: str) -> Record | None:
         """The base as today's command and settings see it, for `--adopt`. None if it cannot be audited."""

@@ -11,11 +11,11 @@ from cas.errors import InputError
 from cas.findings.model import Audit
 from cas.gate.accept import FOLDER
 from cas.gate.baseline import Found
+from cas.gate.held_work import suggest_other_bases, with_held_work
 from cas.gate.judging import Judging, Reaudit
 from cas.gate.policy import Policy, changed_settings, read_policy
 from cas.gate.request import Request
 from cas.gate.verdict import Verdict
-from cas.history import lineage
 from cas.history.history import History
 from cas.history.record import FilesRecord, Record, Series
 from cas.history.totals import with_audits
@@ -25,9 +25,8 @@ from cas.save.snapshot import Snapshot
 from cas.store import trees
 from cas.store.batch import Batch
 from cas.store.contents import CHUNKED_ABOVE
+from cas.text import plural
 from cas.worktree.commits import SUBMODULE, Blobs, commit_entries, take_in
-
-_SESSION_START = "session-start"
 
 
 class Checked(NamedTuple):
@@ -80,6 +79,10 @@ def judge(history: History, request: Request, policy: Policy, sides: Sides, reau
         found = {series: with_files(history, snapshot.batch, each) for series, each in found.items()}
     for each in found.values():
         _vet(history, each, scoped=bool(snapshot.scope), allow_incomplete=request.allow_incomplete)
+    if request.base is None and request.start is None:
+        found = with_held_work(history, found)
+        if not request.git_base:
+            suggest_other_bases(history, found)
     before = _combined(history, sides.nearest, found)
     after = snapshot.unsaved(before)
     dropped = {name.casefold() for name in sides.dropped}
@@ -101,11 +104,12 @@ def judge(history: History, request: Request, policy: Policy, sides: Sides, reau
                 base_policy=request.base_policy,
                 base_acceptances=request.start is not None,
             )
+    if verdict.fates.unknown and set(policy.forbid) - {"escalated"}:
+        gone = plural(verdict.fates.unknown, "finding")
+        history.note(f"cas cannot tell how {gone} went, as in a notebook, so --forbid does not apply there")
     verdict.dropped = sides.dropped
     if sides.earlier:
         verdict.settings = changed_settings(sides.earlier, sides.today)
-    if request.base is None and request.start is None:
-        _mention_session_start(history, found)
     return verdict
 
 
@@ -148,19 +152,3 @@ def _combined(history: History, nearest: Record, found: Mapping[Series, Found]) 
     audits = {audit.series: audit for audit in main.audits}
     audits |= {each.audit.series: each.audit for each in found.values()}
     return with_audits(history.store, main, (audits[series] for series in sorted(audits)))
-
-
-def _mention_session_start(history: History, found: Mapping[Series, Found]) -> None:
-    """An agent's hooks audit at each turn, so the active checkpoint may already hold the agent's findings."""
-    active = next((each.base.record for each in found.values() if each.base.record), None)
-    if active is None:
-        return
-    starts = history.catalog.mentioning(_SESSION_START.encode(), lambda entry: entry.name == _SESSION_START)
-    own = (
-        each for each in starts if each.tree == history.tree_id and lineage.is_on_this_branch(history, each)
-    )
-    if (start := next(own, None)) and start.time < active.time:
-        history.note(
-            f"The baseline is the active checkpoint, {active.id}."
-            f" To judge the whole session, pass --base {_SESSION_START}"
-        )

@@ -15,6 +15,7 @@ from cas.text import plural
 _RULES_NAMED = 3
 _SOURCES_NAMED = 2
 _HIDDEN_NAMED = 10
+_HELD_WORK = {"uncommitted": "uncommitted work", "branch": "commits that the default branch lacks"}
 
 
 def outcome(verdict: Verdict) -> str:
@@ -56,8 +57,13 @@ def _forbidden(kind: str, what: Forbidden) -> str:
 
 
 def changes_to_the_gate(verdict: Verdict) -> list[str]:
-    """What the change does to cas's settings, the tools that it drops, and acceptances and budgets."""
+    """The work that the base already holds, and what the change does to settings, tools and allowances."""
     lines = [
+        f"The base already holds {_HELD_WORK[held]}, so the findings in that work count as old"
+        for held in dict.fromkeys(baseline.holds for baseline in verdict.baselines)
+        if held
+    ]
+    lines += [
         f"The change sets cas's `{key}` from {_spelled(old)} to {_spelled(new)}"
         for key, (old, new) in verdict.settings.items()
     ]

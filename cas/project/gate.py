@@ -30,6 +30,7 @@ class GateMethods(SaveMethods):
         *,
         audits: Report | Iterable[Report] = (),
         base: str | None = None,
+        git_base: bool = False,
         fail_on: str | None = None,
         forbid: str | Iterable[str] = (),
         adopt: str | Iterable[str] = (),
@@ -48,6 +49,7 @@ class GateMethods(SaveMethods):
         """Compare the working tree and its findings with a baseline. The working tree is not saved.
 
         Without `audits` or a `command`, the project's auditors run. New findings do not raise: see `passed`.
+        With `git_base` or `staged`, the default base is the merge base, and not the active checkpoint.
         A tool that is not installed raises MissingToolsError, whose `result` is the others' verdict.
         """
         from cas.gate.check import check
@@ -64,6 +66,7 @@ class GateMethods(SaveMethods):
             command=words_of(command),
             tools=several(tool),
             base=base,
+            git_base=git_base or staged,
             fail_on=fail_on,
             forbid=several(forbid),
             adopt=several(adopt),

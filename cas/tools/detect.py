@@ -141,3 +141,9 @@ def steers(tool: Tool, path: str) -> bool:
     name = basename(path)
     globs = (*(basename(settings.name) for settings in tool.settings), *map(basename, tool.also_reads))
     return any(fnmatchcase(name, glob) for glob in globs)
+
+
+def section_in(tool: Tool, path: str) -> str | None:
+    """The tool's section of a settings file. It is empty for the whole file, and None for another's."""
+    name = basename(path)
+    return next((each.section for each in tool.settings if fnmatchcase(name, basename(each.name))), None)

@@ -16,7 +16,7 @@ from cas_cli.plain import read_plainly
 from cas_cli.running import shown
 from cas_cli.saving import read_audits
 
-_FLAGS = {"--json": "as_json", "--staged": "staged", "--base-policy": "base_policy"}
+_FLAGS = {"--json": "as_json", "--git-base": "git_base", "--staged": "staged", "--base-policy": "base_policy"}
 
 
 def plain_options(words: Sequence[str]) -> dict[str, Any] | None:

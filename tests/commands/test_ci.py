@@ -164,5 +164,5 @@ def test_the_pre_commit_hook(project, tmp_path):
     first = shell(project, '"$HOOKS" install; git add .; git commit -m old', **variables)
     assert first.returncode == 0, first.stderr
     project.write("a.py", "import sys\nimport os\n")
-    second = shell(project, "git commit -am new", **variables)
+    second = shell(project, "cas audit; git commit -am new", **variables)
     assert (second.returncode, "| import sys" in second.stderr) == (1, True), second.stderr

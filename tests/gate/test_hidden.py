@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+import cas
 from cas.output.verdicts import changes_to_the_gate
 from tests.gate.projects import audits, branch_off, script
 from tests.programs import require
@@ -111,3 +112,29 @@ def test_an_agent_cannot_choose_its_own_auditors(repo):
     told = step(repo, "end_turn").for_agent
     assert "F821" in told
     assert told.endswith("--base-policy --forbid unchecked`")
+
+
+def test_a_change_does_not_pass_if_the_bases_settings_cannot_be_tried(repo):
+    script(repo, "lint.sh", "ruff check --output-format json")
+    branch_off(repo, BASE | {"cas.toml": FORBID + audits(ruff="./lint.sh")})
+    repo.project.audit()
+    repo.write("app/a.py", "print(nope)\n")
+    repo.write("ruff.toml", SELECT + IGNORE)
+    with pytest.raises(cas.InputError, match="cannot be audited with the base's settings") as raised:
+        repo.project.check()
+    assert "--make-baseline" in raised.value.hint
+    repo.write("new.py", "import sys\n")
+    assert failures(repo.project.check()) == [("new", "new.py", 1, "F401")]
+    assert "would not show" in repo.notes[-1]
+
+
+def test_nor_does_one_whose_report_was_made_with_its_own_settings(repo):
+    branch_off(repo, BASE)
+    repo.project.create(audits=repo.ruff())
+    repo.write("app/a.py", "print(nope)\n")
+    report = repo.ruff("--ignore", "F821")
+    repo.write(".gitignore", "build/\n")
+    assert repo.project.check(audits=report).passed
+    repo.write("ruff.toml", SELECT + IGNORE)
+    with pytest.raises(cas.InputError, match=r"both code and ruff\.toml"):
+        repo.project.check(audits=report)

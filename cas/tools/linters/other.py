@@ -91,6 +91,7 @@ TOOLS = (
         command=words("yamllint --format parsable"),
         suffixes=(".yaml", ".yml", ".yamllint"),
         alone=True,
+        picks_more=r"yaml-files|extends (?!default$|relaxed$)",
         install="pip install yamllint",
         flag="--format parsable",
         dialect=Dialect(

@@ -1,0 +1,64 @@
+"""The work that the active checkpoint already holds, whose findings a check against it takes for old."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import cache, partial
+
+from cas.errors import InputError
+from cas.gate.base import default_base
+from cas.gate.baseline import Found, Held, origin_of
+from cas.history import lineage
+from cas.history.history import History
+from cas.history.record import Record, Series
+from cas.history.sessions import SESSION_START
+
+
+def with_held_work(history: History, found: Mapping[Series, Found]) -> dict[Series, Found]:
+    """The same baselines, of which those from the active checkpoint say what work they hold."""
+    is_on_branch = cache(partial(_is_branch_work, history))
+
+    def held(each: Found) -> Held | None:
+        record = each.base.record
+        audit = record and record.audit(each.audit.series)
+        origin = origin_of(history, record, audit) if record and audit else record
+        git = origin and origin.git
+        if not git or not git.commit:
+            return None
+        return "uncommitted" if not git.clean else "branch" if is_on_branch(git.commit) else None
+
+    return {series: each._replace(holds=held(each)) for series, each in found.items()}
+
+
+def _is_branch_work(history: History, commit: str) -> bool:
+    """Whether a commit has work that the default branch lacks. False if there is no such branch."""
+    try:
+        base = default_base(history, may_fetch=False)
+    except InputError:
+        return False
+    if base is None or base.commit == commit:
+        return False
+    return bool(history.git.ask("rev-list", "-1", commit, f"^{base.commit}", "--"))
+
+
+def suggest_other_bases(history: History, found: Mapping[Series, Found]) -> None:
+    """An agent's hooks audit at each turn, so the active checkpoint may already hold the agent's findings."""
+    active = next((each.base.record for each in found.values() if each.base.record), None)
+    if active is None:
+        return
+    hints = []
+    if any(each.holds for each in found.values()):
+        hints.append("To judge the whole branch, pass --git-base")
+    if _is_after_session_start(history, active):
+        hints.append(f"To judge the whole session, pass --base {SESSION_START}")
+    if hints:
+        history.note(". ".join([f"The baseline is the active checkpoint, {active.id}", *hints]))
+
+
+def _is_after_session_start(history: History, record: Record) -> bool:
+    starts = history.catalog.mentioning(SESSION_START.encode(), lambda entry: entry.name == SESSION_START)
+    own = (
+        each for each in starts if each.tree == history.tree_id and lineage.is_on_this_branch(history, each)
+    )
+    start = next(own, None)
+    return start is not None and start.time < record.time
