@@ -17,6 +17,7 @@ TURN_START = "turn-start"
 TURN_END = "turn-end"
 _SESSION = Field("session", tuple)
 _TURN = Field("turn", tuple)
+_BROUGHT = Field("brought", tuple)
 _RECENT = 100
 
 
@@ -46,6 +47,16 @@ class Turn(NamedTuple):
         return _TURN.name, tuple(self)
 
 
+class Brought(NamedTuple):
+    """What the end of a turn says if a pull, merge, rebase or switch brought other people's work into it."""
+
+    start: bytes  # the hash of a checkpoint that has the turn's starting files with that work
+    tangled: tuple[bytes, ...] = ()  # the paths in which that work and the agent's cannot be told apart
+
+    def as_extra(self) -> tuple[str, Any]:
+        return _BROUGHT.name, tuple(self)
+
+
 def session_named(given: str | tuple[str | None, str] | None) -> Session | None:
     return None if given is None else Session(*given) if isinstance(given, tuple) else Session(None, given)
 
@@ -62,6 +73,13 @@ def turn_of(record: Record) -> Turn | None:
     match _TURN.read(record.extra):
         case (bytes(start), int(began), tuple(edited), bool(shared), *_):
             return Turn(start, began, tuple(path for path in edited if isinstance(path, bytes)), shared)
+    return None
+
+
+def brought_into(end: Record) -> Brought | None:
+    match _BROUGHT.read(end.extra):
+        case (bytes(start), tuple(tangled), *_):
+            return Brought(start, tuple(path for path in tangled if isinstance(path, bytes)))
     return None
 
 

@@ -156,7 +156,9 @@ def expired(history: History, policy: Policy) -> list[Listed]:
     ]
 
 
-def prunable(history: History, policy: Policy, only: Collection[str] | None) -> list[Listed]:
-    """`expired`, narrowed to the ids that someone has agreed to."""
-    entries = expired(history, policy)
+def prunable(
+    history: History, policy: Policy, needed: Collection[bytes], only: Collection[str] | None = None
+) -> list[Listed]:
+    """`expired`, without the hashes that are `needed`, and narrowed to the ids that someone has agreed to."""
+    entries = [entry for entry in expired(history, policy) if entry.hash not in needed]
     return entries if only is None else [entry for entry in entries if short_id(entry.hash) in only]

@@ -46,6 +46,7 @@ class MaintenanceMethods(Core):
         `all` lets it take named, tagged and backfilled ones. `only` holds it to the ids of a dry run.
         """
         from cas.maintenance.retention import Policy, prunable
+        from cas.session.progress import needed_by_sessions
 
         within, older = (
             None if age is None else times.parse_duration(age) for age in (keep_within, older_than)
@@ -54,7 +55,7 @@ class MaintenanceMethods(Core):
         policy = Policy(*keeps, older, several(type), take_named=all, take_tagged=all, take_backfilled=all)
         policy.check()
         history = self._begin()
-        entries = prunable(history, policy, only)
+        entries = prunable(history, policy, needed_by_sessions(history), only)
         if entries and len(entries) == len(history.catalog):
             raise InputError("This policy would leave no checkpoint", "Add --keep-last 1, or use `cas rm`")
         return self._remove(entries, dry_run)
@@ -70,9 +71,12 @@ class MaintenanceMethods(Core):
     ) -> removal.Removal:
         """Remove automatic and safety checkpoints over 7 days old, with `all` manual ones too, and `gc`."""
         from cas.maintenance.retention import cleaning, prunable
+        from cas.session.progress import needed_by_sessions
 
         history = self._begin()
-        done = self._remove(prunable(history, cleaning(manual=all), only), dry_run)
+        done = self._remove(
+            prunable(history, cleaning(manual=all), needed_by_sessions(history), only), dry_run
+        )
         if dry_run:
             return done
         collected = self.gc()

@@ -25,6 +25,7 @@ class Step(NamedTuple):
     # For a turn during which someone else worked too: the files that its own edit events named, and theirs.
     own: frozenset[bytes] | None = None
     others: frozenset[bytes] = frozenset()
+    tangled: frozenset[bytes] = frozenset()  # where the turn's edits are mixed with what git brought
 
 
 class Reversal(NamedTuple):
@@ -75,11 +76,11 @@ def reversal_of_session(history: History, id: str) -> Reversal:
     turns = sessions.turn_ends(records)
     steps = {end.time: _turn(history, turn, end) for turn, end in turns}
     for record in records:
-        if any(turn.start == record.hash or turn.began <= record.time <= end.time for turn, end in turns):
+        if any(turn.began < record.time <= end.time for turn, end in turns):
             continue
         if record.type == "manual" and record.files:
             steps[record.time] = Step(_parent_with_files(history, record), record)
-        elif sessions.starts_turn(record):
+        elif sessions.starts_turn(record) and all(turn.start != record.hash for turn, _ in turns):
             history.note(f"The turn that began at {record.id} has no saved end, so its changes stay")
     if not steps:
         raise InputError(
@@ -119,17 +120,17 @@ def _is_later(history: History, one: Side, other: Side) -> bool:
 
 
 def _turn(history: History, turn: Turn, end: Record) -> Step:
-    start = history.catalog.get(turn.start)
+    brought = sessions.brought_into(end)
+    hash, tangled = brought or (turn.start, ())
+    start = history.catalog.get(hash)
     if start is None:
         raise InputError(
-            f"{end.id} ends a turn whose start, {short_id(turn.start)}, was pruned or removed",
+            f"{end.id} ends a turn whose start, {short_id(hash)}, was pruned or removed",
             f"To take back all changes since an earlier checkpoint, give a range: FROM..{end.id}",
         )
-    step = Step(_with_files(history.record(start)), _with_files(end))
-    if end.git and start.in_git and start.branch != end.git.branch:
-        history.note(
-            f"The turn that {end.id} ends switched branches, and what that changed is taken back too"
-        )
+    step = Step(_with_files(history.record(start)), _with_files(end), tangled=frozenset(tangled))
+    if brought:
+        history.note(f"What a pull, merge, rebase or switch brought into the turn that {end.id} ends stays")
     if not sessions.is_shared(history, end):
         return step
     info("Someone else worked during the turn that %s ends, so only its edit events count", end.id)

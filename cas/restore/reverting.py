@@ -100,6 +100,8 @@ class Reverting:
                 continue
             if step.own is not None and step.own.isdisjoint(names):
                 self.kept[path] = "someone else worked meanwhile, and no edit of this session names it"
+            elif not step.tangled.isdisjoint(names):
+                self.kept[path] = "the turn's edits to it are mixed with those that git brought"
             elif not step.others.isdisjoint(names):
                 self.conflicts[path] = "another session edited it at the same time"
             elif path in hidden:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Collection
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from cas.worktree.location import Location
 
 _MOST_MOVES = 1000
 _IDENTITY = "%at %ae %s"  # what stays the same when a commit is rebased, amended or picked
+_COMMITTING = ("commit", "commit (amend)")
 _MAKING = ("commit", "revert")
 _REMAKING = ("(pick)", "(reword)", "(edit)", "(squash)", "(fixup)", "(continue)", "cherry-pick")
 
@@ -67,6 +69,29 @@ def arrived(git: Git, old: str | None, new: str) -> list[list[str]]:
     """The commits that `new` has and `old` lacks, each followed by its parents. Children come first."""
     listed = git.ask("rev-list", "--topo-order", "--parents", new, *([f"^{old}"] if old else []), "--") or ""
     return [line.split() for line in listed.splitlines()]
+
+
+def built_on(git: Git, old: str | None, moves: list[Move]) -> str | None:
+    """The commit that the agent built on: `old`, or an earlier one if it began by an amend or a reset."""
+    own = list(takewhile(lambda move: move.action.startswith((*_MAKING, "reset")), moves))
+    is_rewritten = any(move.action in ("commit (amend)", "reset") for move in own)
+    return git.ask("merge-base", old, own[-1].commit) if old and is_rewritten else old
+
+
+def reworked(git: Git, old: str | None, new: str, moves: list[Move], own: Collection[str]) -> dict[str, str]:
+    """The copies of other people's commits that the agent amended or resolved, each with its original."""
+    touched = {move.identity for move in moves if move.action.endswith(("(continue)", *_COMMITTING))}
+    if not old or not touched:
+        return {}
+
+    def only_in(tip: str, other: str) -> list[tuple[str, str]]:
+        form = f"--format=%H {_IDENTITY}"
+        log = git.ask("log", "--no-show-signature", form, tip, f"^{other}", "--") or ""
+        return [(commit, rest) for commit, _, rest in (line.partition(" ") for line in log.split("\n"))]
+
+    originals = {identity: commit for commit, identity in only_in(old, new) if commit not in own}
+    touched &= originals.keys()
+    return {commit: originals[identity] for commit, identity in only_in(new, old) if identity in touched}
 
 
 def has_switched(moves: list[Move]) -> bool:

@@ -12,6 +12,7 @@ from binascii import crc32
 
 from cas.worktree.location import Location
 
+_SESSIONS = "sessions"
 _ACTIVITY = "activity"
 _UNTOLD = "untold"
 _FORGOTTEN_AFTER = 30 * 86400
@@ -24,7 +25,7 @@ def _folder_name(text: str) -> str:
 
 
 def session_folder(location: Location, id: str) -> str:
-    return os.path.join(location.store, "sessions", _folder_name(location.key), _folder_name(id))
+    return os.path.join(location.store, _SESSIONS, _folder_name(location.key), _folder_name(id))
 
 
 def note_activity(location: Location, id: str, edited: list[str]) -> None:
@@ -55,6 +56,19 @@ class Activity:
 def other_folders(folder: str) -> list[str]:
     """Those of the other sessions in the same working tree."""
     return [entry.path for entry in os.scandir(os.path.dirname(folder)) if entry.path != folder]
+
+
+def used_within(location: Location, seconds: float) -> list[str]:
+    """The folders of all sessions of the store whose hooks have run in these last seconds."""
+    folders, earliest = [], time.time() - seconds
+    for folder, _, names in os.walk(os.path.join(location.store, _SESSIONS)):
+        try:
+            is_used = any(os.path.getmtime(os.path.join(folder, name)) > earliest for name in names)
+        except FileNotFoundError:  # a hook is writing there right now
+            is_used = True
+        if is_used:
+            folders.append(folder)
+    return folders
 
 
 def forget_old_sessions(folder: str) -> None:

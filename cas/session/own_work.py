@@ -6,6 +6,7 @@ from collections.abc import Collection
 
 from cas.history.history import History
 from cas.history.record import Record
+from cas.history.sessions import Brought
 from cas.save.reports import Reports
 from cas.save.snapshot import Snapshot
 from cas.session import commits
@@ -13,6 +14,30 @@ from cas.session.feedback import Feedback
 from cas.session.progress import Progress, with_files
 from cas.store import trees
 from cas.store.batch import Batch
+
+
+def brought_by_git(history: History, progress: Progress, start: Record) -> Brought | None:
+    """What git has brought into the running turn, which began with the checkpoint `start`."""
+    old, new = start.git and start.git.commit, history.head
+    merging = commits.being_merged(history.location)
+    # To finish a merge that was under way is the turn's own work.
+    if not new or progress.began_merging or (old == new and not merging):
+        return None
+    moves = commits.moves_since(history.git, progress.turn_mark)
+    if not (merging or commits.may_bring_work(moves)):
+        return None
+    from cas.session.baseline import SessionBaseline
+
+    snapshot = Snapshot(history, start)
+    assert snapshot.scan
+    changes = trees.changes(snapshot.batch, start.root, snapshot.scan.root)
+    taking = SessionBaseline(history, snapshot.batch, start, changes)
+    if moves:
+        taking.take_commits(old, new, moves, commits.with_made({}, moves))
+    if merging:
+        taking.take_merge(new, merging)
+    saved = taking.save()
+    return Brought(saved.hash, tuple(sorted(taking.tangled))) if saved != start or taking.tangled else None
 
 
 class OwnWork:
@@ -35,8 +60,6 @@ class OwnWork:
             taking = SessionBaseline(history, Batch(history.store), baseline, changes)
             taking.take_edits([path for path, _, _ in changes])
             progress.baseline = taking.save().hash.hex()
-        if now.git:
-            progress.head_mark = commits.head_mark(history.git)
 
     def baseline(self, since: Record, snapshot: Snapshot, foreign: Collection[bytes]) -> Record:
         """The baseline, once it has taken in the `foreign` files and what git brought after `since`."""
@@ -56,7 +79,7 @@ class OwnWork:
             changes = trees.changes(snapshot.batch, since.root, snapshot.scan.root)
             taking = SessionBaseline(self._history, snapshot.batch, baseline, changes)
             if new and moves:
-                taking.take_commits(old, new, progress.own_commits, switched=commits.has_switched(moves))
+                taking.take_commits(old, new, moves, progress.own_commits)
             if new and merging:
                 taking.take_merge(new, merging)
             taking.take_edits(foreign)

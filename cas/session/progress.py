@@ -12,9 +12,11 @@ from cas.files import atomic
 from cas.files.lock import locked
 from cas.history.history import History
 from cas.history.record import Record
-from cas.session.live import session_folder
+from cas.session.live import session_folder, used_within
 
 _WAIT = 30.0
+_FILE = "progress.json"
+_RUNS_FOR = 86_400  # No hook tells of a session's end, so it runs until it has been idle for these seconds.
 
 
 class Progress:
@@ -22,6 +24,7 @@ class Progress:
 
     def __init__(self) -> None:
         # The session
+        self.first: str | None = None  # its newest `session-start`
         self.since: str | None = None  # the checkpoint of its last start or end of a turn
         self.head_mark: str | None = None  # where git's log of HEAD stood at that checkpoint
         self.baseline: str | None = None  # the files at `since` without the agent's own work
@@ -32,6 +35,8 @@ class Progress:
         # Its turn
         self.start: str | None = None  # None between turns
         self.began = 0
+        self.turn_mark: str | None = None  # where git's log of HEAD stood at its start
+        self.began_merging = False  # a merge was under way then
         self.holds = 0
 
 
@@ -50,12 +55,24 @@ def progress_of(history: History, id: str) -> Iterator[Progress]:
             pass  # that made the folder, private and ignored as every store's is
     folder = session_folder(history.location, id)
     os.makedirs(folder, exist_ok=True)
-    path, progress = os.path.join(folder, "progress.json"), Progress()
     with locked(folder, wait=_WAIT) as is_free:
         if not is_free:
             raise StoreError(f"Another hook of this session has been running for {_WAIT:g} seconds")
-        # A file that a power cut spoiled is as good as none: the session begins again.
-        with suppress(FileNotFoundError, ValueError), open(path, "rb") as file:
-            vars(progress).update(json.load(file))
+        progress = _read(folder)
         yield progress
-        atomic.write(path, json.dumps(vars(progress)).encode())
+        atomic.write(os.path.join(folder, _FILE), json.dumps(vars(progress)).encode())
+
+
+def _read(folder: str) -> Progress:
+    progress = Progress()
+    # A file that a power cut spoiled is as good as none: the session begins again.
+    with suppress(FileNotFoundError, ValueError), open(os.path.join(folder, _FILE), "rb") as file:
+        vars(progress).update(json.load(file))
+    return progress
+
+
+def needed_by_sessions(history: History) -> set[bytes]:
+    """The checkpoints that running sessions, in any working tree, are judged against or can go back to."""
+    running = map(_read, used_within(history.location, _RUNS_FOR))
+    named = (hash for each in running for hash in (each.first, each.since, each.baseline, each.start))
+    return {bytes.fromhex(hash) for hash in named if hash}

@@ -14,9 +14,10 @@ from cas.save.create import Saved
 from cas.save.draft import Draft
 from cas.save.reports import Reports
 from cas.save.snapshot import Snapshot
+from cas.session import commits
 from cas.session.feedback import FEEDBACK_OPENING, Feedback, unchecked
 from cas.session.live import Activity, forget_old_sessions, other_folders, session_folder
-from cas.session.own_work import OwnWork
+from cas.session.own_work import OwnWork, brought_by_git
 from cas.session.progress import Progress, with_files
 from cas.store import trees
 from cas.worktree.listing import listing_ahead
@@ -61,7 +62,7 @@ class Turns:
         draft = self._draft._replace(name=SESSION_START, trigger=SESSION_START, tokens=tokens, always=True)
         start = self._save(draft, Reports()).record
         self._start_from(start)
-        progress.began = start.time
+        progress.first, progress.began = start.hash.hex(), start.time
         forget_old_sessions(self._folder)
         return start
 
@@ -118,14 +119,19 @@ class Turns:
         return Activity([self._folder], began), Activity(other_folders(self._folder), began)
 
     def _leave_turn(self) -> None:
-        self._progress.start, self._progress.holds, self._progress.began = None, 0, times.now()
+        progress = self._progress
+        progress.start, progress.holds, progress.began = None, 0, times.now()
+        progress.began_merging = bool(commits.being_merged(self._history.location))
 
     def _start_from(self, now: Record) -> None:
         if self._own_work:
             self._own_work.pass_between_turns(now)
         else:
             self._progress.baseline = None
-        self._progress.since = now.hash.hex()
+        progress = self._progress
+        progress.since = now.hash.hex()
+        progress.turn_mark = progress.head_mark = commits.head_mark(self._history.git) if now.git else None
+        progress.began_merging = bool(commits.being_merged(self._history.location))
 
     def _close_interrupted_turn(self) -> None:
         """End a turn whose end no hook saw. What was written after the agent's last step is the person's."""
@@ -164,11 +170,12 @@ class Turns:
             bytes.fromhex(progress.start), progress.began, tuple(sorted(edited)), shared
         )
         start = with_files(self._history, progress.start)
+        brought = start and brought_by_git(self._history, progress, start)
         draft = self._draft._replace(
             trigger=TURN_END,
             changed_since=start and start.root,
             tokens=tokens,
-            extra=(turn.as_extra(),) if turn else (),
+            extra=tuple(each.as_extra() for each in (turn, brought) if each),
             # A commit, a test run or another session may have saved the turn's files already.
             always=bool(since and active and self._history.record(active).root != since.root),
         )
