@@ -86,7 +86,7 @@ def blame(history: History, line: list[Listed], chosen: Filter, *, remember: boo
 
 def _open_findings(history: History, origins: Origins, chosen: Filter) -> list[tuple[Finding, Origin, int]]:
     store = history.store
-    last = max((ledger.place or 0 for ledger in origins.ledgers.values()), default=None)
+    last = max((ledger.place for ledger in origins.ledgers.values()), default=None)
     audits = () if last is None else origins.record(last).audits
     found = []
     with store.reading():
@@ -94,9 +94,10 @@ def _open_findings(history: History, origins: Origins, chosen: Filter) -> list[t
             ledger = origins.ledgers[audit.series]
             for file, entry in sorted(audit_files(store, read_audit(store, audit.hash).tree)):
                 if chosen.chooses_file(file):
+                    rows = read_rows(store, entry.hash)
                     found += [
                         (finding_of(audit.tool, file, row), origin, ledger.start)
-                        for row, origin in zip(read_rows(store, entry.hash), ledger.files[file], strict=True)
+                        for row, origin in zip(rows, ledger.origins(file, len(rows)), strict=True)
                         if not row[RULE].suppressed
                     ]
     return sorted(found, key=lambda item: by_position(item[0])) if len(audits) > 1 else found

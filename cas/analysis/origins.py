@@ -1,27 +1,31 @@
-"""Where each finding came in: carried forward through one matching after another."""
+"""Where each finding came in: carried forward through one step after another."""
 
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any, NamedTuple
 
-from cas.diff.compare import SeriesChanges, compare_series
-from cas.diff.sources import RecentSources
+from cas.analysis.returns import Arrival, Rules, State, Turnover, mark, returns
+from cas.diff.changes import Step, cached_steps, cells_of
+from cas.diff.compare import SeriesChanges
+from cas.diff.sources import RecentSources, Sources
+from cas.diff.succession import Succession, decode_runs
 from cas.findings import MATCHER_VERSION
+from cas.findings.audited import Place
 from cas.findings.audits import audit_files, read_audit
-from cas.findings.matching import AuditedFile
-from cas.findings.messages import gist
+from cas.findings.model import RULE
 from cas.history import times
 from cas.history.catalog import Listed
 from cas.history.history import History
-from cas.history.record import Record, Series
+from cas.history.record import AuditRecord, Record, Series, series_of
 from cas.store import cache_keys, frames
 from cas.store.objects import BLOB, hash_of, pack, unpack
+from cas.store.store import Store
 
 _SLOTS = (b"0", b"1", b"2")  # a few branches' ledgers are kept, so the cache cannot outgrow the history
-_LAYOUT = 3
-_LONG_LINE = 2000
-_MARK, _PLACE = 5, 3  # their sizes in bytes
+_LAYOUT = 4
 
 # The places on the line of the checkpoint that brought a finding in, and of the one that had fixed it before.
 Origin = tuple[int, int | None]
@@ -35,71 +39,81 @@ class _Saved(NamedTuple):
     ledgers: bytes
 
 
-def _mark(value: object) -> bytes:
-    """A short hash. It keeps the cache small, and the names and code of removed files out of it."""
-    return hash_of(BLOB, pack(value))[:_MARK]
+class _Move(NamedTuple):
+    """What a ledger needs to know of a step: the succession, and by file the rules that came and went."""
+
+    succession: Succession
+    new: Rules
+    fixed: Rules
 
 
-def _likeness(file: AuditedFile, index: int) -> bytes:
-    line, column, end_line, end_column, rule, message = file.rows[index]
-    text = file.source and file.source.text(line)
-    if text and len(text) > _LONG_LINE:
-        text = None  # a minified line has thousands of findings, and hashing it for each would be quadratic
-    return _mark((rule.id, gist(message), (column, end_line - line, end_column) if text is None else text))
+def _rules_of(places: Iterable[Place]) -> Rules:
+    rules: Rules = defaultdict(set)
+    for file, index in places:
+        rules[file.path].add(file.rows[index][RULE].id)
+    return rules
+
+
+def _cached_move(step: Step, series: Series) -> _Move:
+    for part in step.series():
+        if series_of(part.tool, part.category) == series:
+            move = _Move(part.succession, defaultdict(set), defaultdict(set))
+            for cell in cells_of(part):
+                if cell.new:
+                    move.new[cell.file].add(cell.rule)
+                if cell.fixed:
+                    move.fixed[cell.file].add(cell.rule)
+            return move
+    return _Move(Succession({}), {}, {})
 
 
 class Ledger:
     """One series' findings as of the checkpoint at `place` on the line."""
 
-    def __init__(self, start: int) -> None:
-        self.place: int | None = None
-        self.start = start  # the place of its first audit
-        self.files: dict[str, list[Origin]] = {}  # an origin for each row, suppressed ones too
-        # By file, each fixed finding's likeness and then its place. As bytes they load and save at no cost.
-        self._fixed: dict[bytes, bytearray] = defaultdict(bytearray)
+    def __init__(self, start: int, first: int) -> None:
+        self.start = start  # the place of the tool's first audit, which may have named no tool
+        self.first = self.place = first  # the place of this series' own first audit
+        # An origin for each row of the files that have changed since then, suppressed rows too.
+        self._files: dict[str, list[Any]] = {}  # an `Arrival` stands for an origin until `settle`
+        self._turnovers: list[Turnover] = []
 
-    def advance(self, part: SeriesChanges, place: int) -> None:
-        matching, fresh = part.matching, (place, None)
-        self.place = place
-        before = {file for file, _, _ in matching.kept} | {file for file, _ in matching.gone}
-        after = {file for _, file, _ in matching.kept} | {file for file, _ in matching.arrived}
-        was = {file: self.files.pop(file.path) for file in before}
-        for file in after:
-            self.files[file.path] = [fresh] * len(file.rows)
-        for old, new, pairs in matching.kept:
-            origins, earlier = self.files[new.path], was[old]
-            for i, j in pairs:
-                origins[j] = earlier[i]
-        renamed = dict(matching.renamed)
-        for old_path, new_path in renamed.items():
-            self._fixed[_mark(new_path)] += self._fixed.pop(_mark(old_path), b"")
-        for file, index in part.new:
-            self.files[file.path][index] = (place, self._take_fixed(file, index))
-        for file, index in part.fixed:
-            path = renamed.get(file.path, file.path)
-            self._fixed[_mark(path)] += _likeness(file, index) + place.to_bytes(_PLACE)
+    def origins(self, file: str, count: int, start: int = 0) -> list[Origin]:
+        """Those of some rows of a file."""
+        if file in self._files:
+            return self._files[file][start : start + count]
+        return [(self.first, None)] * count
 
-    def _take_fixed(self, file: AuditedFile, index: int) -> int | None:
-        """Where a finding like this one was last fixed. One fix accounts for one return."""
-        fixed = self._fixed.get(_mark(file.path))
-        at = fixed.rfind(_likeness(file, index)) if fixed else -1
-        if not fixed or at < 0 or at % (_MARK + _PLACE):
-            return None
-        place = int.from_bytes(fixed[at + _MARK : at + _MARK + _PLACE])
-        del fixed[at : at + _MARK + _PLACE]
-        return place
+    def advance(self, move: _Move, place: int) -> None:
+        runs = {file: list(decode_runs(file, encoded)) for file, encoded in move.succession.runs.items()}
+        files: dict[str, list[Any]] = {}
+        for file, its_runs in runs.items():
+            rows = files[file] = []
+            for run in its_runs:
+                if run.arrived:
+                    rows += [Arrival(place, file, at) for at in range(len(rows), len(rows) + run.arrived)]
+                rows += self.origins(run.file, run.kept, run.start)
+        self._files |= files
+        if move.new or move.fixed or move.succession.renamed:
+            self._turnovers.append(Turnover.of(self.place, place, runs, *move))
+
+    def settle(self, store: Store, state_at: Callable[[int], State]) -> None:
+        """Find out which of the findings that arrived, and are still there, had been fixed before."""
+        arrivals = [row for rows in self._files.values() for row in rows if type(row) is Arrival]
+        fixed = returns(store, state_at, self._turnovers, arrivals)
+        for rows in self._files.values():
+            rows[:] = [(row.place, fixed.get(row)) if type(row) is Arrival else row for row in rows]
 
     def dump(self) -> Any:
-        rows = [self.files[path] for path in sorted(self.files)]
-        return self.place, self.start, rows, list(self._fixed.items())
+        files = {mark(file): rows for file, rows in sorted(self._files.items()) if rows}
+        return self.place, self.start, self.first, list(files.items()), self._turnovers
 
     @classmethod
-    def load(cls, dumped: Any, paths: list[str]) -> Ledger:
-        reached, start, rows, fixed = dumped
-        ledger = cls(start)
-        ledger.place = reached
-        ledger.files = dict(zip(sorted(paths), map(list, rows), strict=True))
-        ledger._fixed.update((file, bytearray(marks)) for file, marks in fixed)
+    def load(cls, dumped: Any, paths: Iterable[str]) -> Ledger:
+        place, start, first, files, turnovers = dumped
+        ledger, by_mark = cls(start, first), dict(files)
+        ledger.place = place
+        ledger._files = {path: list(by_mark[mark(path)]) for path in paths if mark(path) in by_mark}
+        ledger._turnovers = list(map(Turnover._make, turnovers))
         return ledger
 
 
@@ -118,30 +132,47 @@ class Origins:
             self._records[place] = self._history.record(self._line[place])
         return self._records[place]
 
-    def _only(self, place: int, series: Series) -> Record:
-        record = self.record(place)
-        return record._replace(audits=tuple(audit for audit in record.audits if audit.series == series))
-
-    def _ledger(self, series: Series, place: int) -> Ledger:
-        if series not in self.ledgers:
-            # A clean report that named no tool stands for whichever comes.
-            nameless = self.ledgers.pop(("", ""), None)
-            self.ledgers[series] = Ledger(nameless.start if nameless else place)
-        return self.ledgers[series]
+    def _audit(self, series: Series, place: int) -> AuditRecord:
+        return next(audit for audit in self.record(place).audits if audit.series == series)
 
     def catch_up(self) -> None:
         """A checkpoint without some tool's audit is passed over for that tool, and so fixes nothing."""
         store, start = self._history.store, self.done
         sources = RecentSources(store)
-        for place in range(start, len(self._line)):
-            self._history.progress("Following findings", place - start, len(self._line) - start)
+        hashes = [entry.hash for entry in self._line[max(start - 1, 0) :]]
+        steps = cached_steps(store, hashes)[bool(start) :]
+        for place, step in enumerate(steps, start):
+            self._history.progress("Following findings", place - start, len(steps))
             with store.reading():
                 for audit in self.record(place).audits:
-                    ledger = self._ledger(audit.series, place)
-                    before = None if ledger.place is None else self._only(ledger.place, audit.series)
-                    (part,) = compare_series(sources, before, self._only(place, audit.series))
-                    ledger.advance(part, place)
+                    self._take_in(audit, place, step, sources)
+        for series, ledger in self.ledgers.items():
+            ledger.settle(store, partial(self._state, series))
         self.done = len(self._line)
+
+    def _take_in(self, audit: AuditRecord, place: int, step: Step | None, sources: Sources) -> None:
+        ledger = self.ledgers.get(audit.series)
+        if ledger is None:
+            # A clean report that named no tool stands for whichever comes.
+            nameless = self.ledgers.pop(("", ""), None)
+            self.ledgers[audit.series] = Ledger(nameless.start if nameless else place, place)
+            return
+        earlier = self._audit(audit.series, ledger.place)
+        if earlier.hash != audit.hash:
+            if step and ledger.place == place - 1 and self._has_its_files(earlier, ledger.place):
+                move = _cached_move(step, audit.series)
+            else:
+                part = SeriesChanges(sources, self.record(ledger.place), self.record(place), audit.series)
+                move = _Move(Succession.of(part), _rules_of(part.new), _rules_of(part.fixed))
+            ledger.advance(move, place)
+        ledger.place = place
+
+    def _has_its_files(self, audit: AuditRecord, place: int) -> bool:
+        """False if a gc has taken the files of a carried audit, by which a cached step was matched."""
+        return audit.basis in (None, self.record(place).root) or self._history.store.has(audit.basis or b"")
+
+    def _state(self, series: Series, place: int) -> State:
+        return State(self._audit(series, place).hash, self.record(place).root)
 
     def _identity(self, length: int) -> bytes:
         hashes = b"".join(entry.hash for entry in self._line[:length])
@@ -162,13 +193,13 @@ class Origins:
         store = self._history.store
         with store.reading():
             for series, dumped in unpack(frames.decode(saved.ledgers)):
-                tree = read_audit(store, self._only(dumped[0], series).audits[0].hash).tree
+                tree = read_audit(store, self._audit(series, dumped[0]).hash).tree
                 self.ledgers[series] = Ledger.load(dumped, [file for file, _ in audit_files(store, tree)])
         self.done = saved.length
 
     def save(self) -> None:
         """Cache the ledgers in place of this branch's last ones, or else of the oldest."""
-        slots, branch = self._slots(), _mark(self._history.branch_key)
+        slots, branch = self._slots(), mark(self._history.branch_key)
 
         def worth(slot: bytes) -> tuple[bool, int]:
             return (slots[slot].branch != branch, slots[slot].time) if slot in slots else (True, 0)

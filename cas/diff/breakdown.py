@@ -1,4 +1,4 @@
-"""A comparison boiled down to what a trend needs: counts by rule and file, and rules turned on or off."""
+"""A comparison boiled down for the cache: what it did to each file, and the rules turned on or off."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from posixpath import splitext
 from typing import Any
 
 from cas.diff.compare import SeriesChanges
+from cas.diff.succession import SeriesStep, Succession
 from cas.errors import DamageError
 from cas.findings.audits import read_audit, read_rule_counts
 from cas.findings.matching import Place
@@ -19,21 +20,37 @@ from cas.store import frames, trees
 from cas.store.objects import Objects, pack
 from cas.text import path_bytes
 
+_LEVEL = 13  # the lowest at which zstd searches a small input thoroughly
 _WITHOUT_SOURCES = 10  # fewer findings than this may well have been written or fixed in one go
 _BESIDE_EDITS = 3  # an edit can cause a finding or two in other files, as with a type checker
 
 
-def encode_cells(series: Sequence[SeriesChanges]) -> bytes:
-    """The counts by tool, file, rule and severity, for `changes.Step.breakdown` to read."""
-    places: dict[tuple[str, str], list[Any]] = defaultdict(list)
-    for part in series:
-        for (file, rule, severity), counts in sorted(_cells(part).items()):
-            row = [counts[name] for name in ("open", "new", "suppressed", *Fates._fields)]
-            while row and not row[-1]:  # most counts are zero, and the cache has a row for each checkpoint
-                row.pop()
-            if row:
-                places[part.tool, file].append((rule, SEVERITIES.index(severity), *row))
-    return frames.encode(pack(list(places.items()))) if places else b""
+def encode_series(series: Sequence[SeriesChanges]) -> bytes:
+    """What a step did to each file, for `changes.Step` to read."""
+    changed = [step for step in map(_series_step, series) if step.files or step.renamed]
+    return frames.encode(pack(changed), level=_LEVEL) if changed else b""
+
+
+def _series_step(part: SeriesChanges) -> SeriesStep:
+    cells: dict[str, list[Any]] = defaultdict(list)
+    for (file, rule, severity), counts in sorted(_cells(part).items()):
+        row = [counts[name] for name in ("open", "new", "suppressed", *Fates._fields)]
+        while row and not row[-1]:  # most counts are zero, and the cache has a row for each checkpoint
+            row.pop()
+        if row:
+            cells[file].append((rule, SEVERITIES.index(severity), *row))
+    runs, renamed, spared = Succession.of(part) if part.old_audit and part.new_audit else Succession({})
+    files = sorted(cells.keys() | runs.keys())
+    category = next(audit.category for audit in (part.new_audit, part.old_audit) if audit)
+    return SeriesStep(
+        part.tool,
+        category,
+        files,
+        [cells[file] for file in files],
+        list(map(runs.get, files)),
+        renamed,
+        spared,
+    )
 
 
 def _cells(part: SeriesChanges) -> dict[tuple[str, str, str], Counter[str]]:

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from cas.diff.succession import SeriesStep
 from cas.findings import MATCHER_VERSION
 from cas.findings.model import SEVERITIES
 from cas.history.checkpoint import Changes
@@ -18,7 +20,7 @@ from cas.store.store import Store
 if TYPE_CHECKING:
     from cas.diff.sources import Sources
 
-_VERSION = pack((MATCHER_VERSION, 12))  # of the matcher, and of the fates and a row's layout
+_VERSION = pack((MATCHER_VERSION, 13))  # of the matcher, and of the fates and a row's layout
 _SAVED_AT_ONCE = 50  # so that an interrupt or a busy store loses little of a long run
 _MANY = 200  # from here, one query for all the rows beats one for each
 
@@ -49,7 +51,7 @@ class Step(NamedTuple):
     fixed: int
     files: int | None
     switches: Sequence[tuple[str, str | None, bool]]
-    encoded_cells: bytes
+    encoded: bytes  # a frame of `SeriesStep`s
     fate_counts: Sequence[int]
 
     @property
@@ -62,11 +64,19 @@ class Step(NamedTuple):
         changes.fates = self.fates
         return changes
 
+    def series(self) -> list[SeriesStep]:
+        """The series in which something changed."""
+        return [SeriesStep(*each) for each in unpack(frames.decode(self.encoded))] if self.encoded else []
+
     def breakdown(self) -> Iterator[Cell]:
-        for (tool, file), rows in unpack(frames.decode(self.encoded_cells)) if self.encoded_cells else ():
-            for rule, severity, *counts in rows:
-                open, new, suppressed = (*counts, 0, 0)[:3]
-                yield Cell(tool, file, rule, SEVERITIES[severity], open, new, suppressed, Fates(*counts[3:]))
+        return chain.from_iterable(map(cells_of, self.series()))
+
+
+def cells_of(step: SeriesStep) -> Iterator[Cell]:
+    for file, rows in zip(step.files, step.cells, strict=True):
+        for rule, severity, *counts in rows:
+            open, new, suppressed = (*counts, 0, 0)[:3]
+            yield Cell(step.tool, file, rule, SEVERITIES[severity], open, new, suppressed, Fates(*counts[3:]))
 
 
 def _after(parent: bytes) -> bytes:
@@ -87,7 +97,7 @@ def cache_row(
     objects: Objects, parent: Record, record: Record, sources: Sources | None = None
 ) -> tuple[bytes, Step, bytes]:
     """Work the changes out, as the arguments of `Cache.set`."""
-    from cas.diff.breakdown import encode_cells, switches
+    from cas.diff.breakdown import encode_series, switches
     from cas.diff.compare import compare_files, compare_series
     from cas.diff.sources import Sources
 
@@ -100,7 +110,7 @@ def cache_row(
         sum(part.counts.fixed for part in series),
         compare_files(sources, parent.root, record.root).total if parent.root and record.root else None,
         [switch for part in series for switch in switches(objects, parent, record, part)],
-        encode_cells(series),
+        encode_series(series),
         Fates.of(fate for part in series for fate in part.fates),
     )
     return cache_keys.STEPS + record.hash[:8], step, record.hash

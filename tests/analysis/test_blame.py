@@ -1,6 +1,8 @@
 import pytest
 
 from cas.analysis import origins
+from cas.store import cache_keys
+from tests.analysis.test_origins import forget
 from tests.sandbox import audit, finding
 
 BODY = "".join(f"value_{n} = {n}\n" for n in range(8))
@@ -63,13 +65,21 @@ def test_gives_commit_author_and_thread(repo, monkeypatch):
     assert told == [(commit, "Second Tester", "T-1", False), (commit, "Second Tester", None, True)]
 
 
-def test_one_more_checkpoint_costs_one_more_comparison(folder, monkeypatch):
+@pytest.fixture
+def compared(monkeypatch):
+    """The comparisons that blame makes itself."""
+    made, compare = [], origins.SeriesChanges
+    monkeypatch.setattr(origins, "SeriesChanges", lambda *both: made.append(both) or compare(*both))
+    return made
+
+
+def test_compares_only_what_neither_a_save_nor_an_earlier_blame_has(folder, compared):
     for count in range(1, 4):
         save(folder, {"a.py": "".join(f"import m{n}\n" for n in range(count))})
     before = since(folder)
+    assert not compared
     last = save(folder, {"b.py": "import os\n"})
-    compared, compare = [], origins.compare_series
-    monkeypatch.setattr(origins, "compare_series", lambda *both: compared.append(both) or compare(*both))
+    forget(folder, cache_keys.STEPS)
     assert since(folder) == before | {"os": (last.id, None)}
     assert len(compared) == 1
 
