@@ -14,7 +14,7 @@ QUICK = {"check": checking.plain_options, "diff": comparing.plain_options}
         "diff a --json b -p",
         "diff --patch a",
         "check",
-        "check --tool a --base main --tool b --json --staged --base-policy",
+        "check --tool a --base main --tool b --json --staged --base-policy --git-base",
     ],
 )
 def test_the_quick_way_in_reads_options_as_click_does(line):

@@ -20,6 +20,7 @@ from cas_cli.trailing import TrailingCommand
     shell_complete=complete_ref,
     help="The branch, commit or checkpoint to compare with.",
 )
+@click.option("--git-base", is_flag=True, help="Compare with the merge base, not with your last audit.")
 @click.option("--staged", is_flag=True, help="Judge what is staged, not the working tree.")
 @click.option(
     "--fail-on",
@@ -67,9 +68,9 @@ def command(project: cas.Project, **options: Any) -> int:
     """Fail if a change has new findings.
 
     It runs the project's linters, and compares their findings with those at the merge base of the default
-    branch. If you have saved an audit, it compares with the active checkpoint instead. The working tree is
-    not saved. The status is 1 when the change fails, and 2 when there is no baseline, or a tool failed or
-    is missing.
+    branch. If you have saved an audit, it compares with the active checkpoint instead, unless you pass
+    --git-base. The working tree is not saved. The status is 1 when the change fails, and 2 when there is no
+    baseline, or a tool failed or is missing.
 
     \b
       cas check
