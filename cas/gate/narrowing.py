@@ -107,7 +107,9 @@ class Narrowing:
         changed = trees.changes(objects, audit.basis, self._scan.root)
         changes = {path_text(path): how for path, was, now in changed if (how := _how(was, now))}
         reason = reason_to_run_on_all(tool, changes)
-        if reason := reason or (not all(map(tool.reads, changes)) and self._reason_to_pick_others):
+        if not reason and not all(map(tool.reads, changes)):
+            reason = self._reason_to_pick_others
+        if reason:
             info("%s cannot build on %s, since %s", tool.name, record.id, reason)
             return None
         earlier = dict(audit_files(objects, stored.tree))

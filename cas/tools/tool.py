@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from cas.readers.origin import Dialect
 from cas.tools.silencer_forms import Form
+
+# Python code that a type checker passes over: a function with no annotation, or a branch that it rules out.
+Skipped = Literal["unannotated", "unreachable"]
 
 
 class SettingsFile(NamedTuple):
@@ -65,6 +68,7 @@ class Tool(NamedTuple):
     # How its findings go.
     silencers: tuple[Form, ...] = ()
     steering: str = ""  # the lines of source that choose its checks without being suppressions
+    skips: tuple[Skipped, ...] = ()
     far_rules: tuple[str, ...] = ("*",)  # globs of the rules whose findings an edit elsewhere can cure
 
     def reads(self, path: str) -> bool:

@@ -14,7 +14,8 @@ from cas.diff.fates.trace import Trace
 from cas.diff.survival import Survival
 from cas.diff.versions import Versions
 from cas.findings.audited import AuditedFile
-from cas.findings.model import RULE, Rule
+from cas.findings.model import LINE, RULE, Rule
+from cas.tools.skipped_code import skipped_lines
 from cas.tools.tool import Tool
 
 # One edit may well cure fewer findings than this in other files, though they were a rule's last.
@@ -27,6 +28,7 @@ class Unchecking:
     def __init__(self, tool: Tool, versions: Versions, sight: Sight, reported: frozenset[str]) -> None:
         self._tool, self._versions, self._sight, self._reported = tool, versions, sight, reported
         self._rules_in = cache(_open_rules)
+        self._skipped_in = cache(lambda file: skipped_lines(file.read() or b"", tool.skips))
         self._is_far = cache(lambda rule: any(fnmatchcase(rule, pattern) for pattern in tool.far_rules))
 
     def among(self, traces: Sequence[Trace]) -> set[Trace]:
@@ -71,6 +73,8 @@ class Unchecking:
         path, rule = trace.new.path, trace.rule
         if trace.is_untouched:
             return rule.id in turned_off or self.explains_untouched(path, rule)
+        if self._tool.skips and self._is_newly_skipped(trace):
+            return True
         is_still_reported = rule.id in self._rules_in(trace.new)
         bearing = self._sight.bearing(path, rule)
         if rule.id in turned_off:
@@ -81,6 +85,12 @@ class Unchecking:
         # An edit may have left the fault in place, but only a rule that is off here can hide that.
         least = Survival.EDITED if bearing == Bearing.NAMED and not is_still_reported else Survival.STANDS
         return bool(bearing) and trace.survival >= least
+
+    def _is_newly_skipped(self, trace: Trace) -> bool:
+        """Whether a type checker now passes over its code, as when a function loses its annotations."""
+        now = sum(trace.line in part for part in self._skipped_in(trace.new))
+        is_deeper = now > 0 and now > sum(trace.row[LINE] in part for part in self._skipped_in(trace.old))
+        return is_deeper and trace.survival >= Survival.EDITED
 
     def _bearing_of_move(self, trace: Trace) -> Bearing:
         """Whether the tool may be looking past the place that the code went to."""

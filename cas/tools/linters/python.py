@@ -59,6 +59,7 @@ _PYRIGHT = Tool(
         Form("pyright:", r"^#\s*pyright:\s*(?P<rules>basic|standard)\b", "file", aliases=True),
     ),
     steering=r"#\s*pyright:(?!\s*ignore)",
+    skips=("unreachable",),
 )
 
 TOOLS = (
@@ -198,6 +199,7 @@ TOOLS = (
             ),
         ),
         steering=r"# mypy: ",
+        skips=("unannotated", "unreachable"),
     ),
     _PYRIGHT,
     _PYRIGHT._replace(
@@ -226,6 +228,7 @@ TOOLS = (
             Form("ty: ignore", rf"#\s*ty:\s*ignore\b{_IN_BRACKETS}", "nearest"),
             Form("ty: ignore", rf"#\s*ty:\s*ignore\b{_IN_BRACKETS}", "head"),
         ),
+        skips=("unreachable",),
     ),
     Tool(
         "pyrefly",
@@ -256,6 +259,7 @@ TOOLS = (
             ),
             Form("pyrefly:", rf"#\s*pyrefly:\s*ignore-errors{_IN_BRACKETS}", "file", aliases=True),
         ),
+        skips=("unannotated", "unreachable"),
     ),
     Tool(
         "bandit",
