@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from functools import cache, cached_property
 from io import BytesIO
+from posixpath import splitext
 
 from cas.findings.audits import FileFindings, audit_files, encode_file, read_audit, write_audit
 from cas.findings.blobs import read_rows
@@ -22,6 +23,7 @@ from cas.history.extra import UNCOMMITTED, recorded_paths
 from cas.history.history import History
 from cas.history.record import BACKFILL, AuditRecord, Carried, GitRecord, Record, Series
 from cas.history.totals import summarize
+from cas.sharing.quotes import LocalQuotes
 from cas.sharing.remote import baseline_audits
 from cas.sharing.staging import Staging
 from cas.store.batch import Batch
@@ -29,6 +31,7 @@ from cas.store.contents import write_stream
 from cas.store.objects import CHECKPOINT, CONTEXT, FINDINGS, hash_of
 from cas.store.trees import Entry
 from cas.text import path_bytes, path_text
+from cas.tools.linters import UNKNOWN, tool_named
 from cas.worktree.commits import Blobs, commit_entries
 from cas.worktree.git import Git
 
@@ -82,7 +85,9 @@ class Deriver:
         untracked = map(path_text, {*recorded_paths(original, UNCOMMITTED), *original.reports})
         private = frozenset(path for path in untracked if "." in path or "/" in path)
         with closing(Blobs(self._git)) as blobs:
-            audits = tuple(self._audit(audit, files, private, blobs) for audit in baseline_audits(original))
+            audits = tuple(
+                self._audit(audit, commit, files, private, blobs) for audit in baseline_audits(original)
+            )
         record = Record(
             hash=b"",
             time=0,
@@ -103,19 +108,25 @@ class Deriver:
         return record._replace(hash=self._batch.put(CHECKPOINT, record.encode()))
 
     def _audit(
-        self, original: AuditRecord, files: dict[bytes, bytes], private: frozenset[str], blobs: Blobs
+        self,
+        original: AuditRecord,
+        commit: str,
+        files: dict[bytes, bytes],
+        private: frozenset[str],
+        blobs: Blobs,
     ) -> AuditRecord:
         stored = read_audit(self._batch, original.hash)
         audit = Audit(original.tool, version=stored.version, category=original.category)
         audit.format = stored.format
         for field in _PUBLIC_DETAILS:
             audit.details.update(field.holding(field.read(stored.details)))
-        findings = {}
-        for file, entry in audit_files(self._batch, stored.tree):
+        findings, entries = {}, dict(audit_files(self._batch, stored.tree))
+        quoting = self._quoting_local_files(original.tool, entries, commit)
+        for file, entry in entries.items():
             path = path_bytes(file)
             public, is_all = None, False
             if path in files and self._is_as_committed(path, files[path], entry.source, blobs):
-                public, is_all = self._public(entry._replace(source=None), private)
+                public, is_all = self._public(entry._replace(source=None), private, quoting)
             if public:
                 findings[file] = FileFindings(public)
             if not is_all:
@@ -129,10 +140,25 @@ class Deriver:
             complete=True,
             fresh=True,
             current=True,
-            partial=False,
+            partial=original.partial,
             basis=None,
             summary=summary,
         )
+
+    @cached_property
+    def _quotes(self) -> LocalQuotes:
+        return LocalQuotes(self._history.location.root, self._git, self._hidden_from_git)
+
+    def _quoting_local_files(self, name: str, entries: dict[str, Entry], commit: str) -> frozenset[str]:
+        """The messages that must stay here. A tool that judges each file alone can quote no other."""
+        tool = tool_named(name) or UNKNOWN
+        suffixes = {*tool.suffixes, *(splitext(file)[1] for file in entries)} - {""}
+        if ".ts" in suffixes:  # TypeScript makes a type of the keys of a JSON file that it imports
+            suffixes.add(".json")
+        if tool.alone or not self._quotes.has_files(suffixes):
+            return frozenset()
+        messages = {row[MESSAGE] for entry in entries.values() for row in read_rows(self._batch, entry.hash)}
+        return frozenset(self._quotes.private_among(messages, suffixes, commit))
 
     def _is_as_committed(self, path: bytes, id: bytes, source: bytes | None, blobs: Blobs) -> bool:
         """Whether the tool read the commit's text. With git-crypt or `assume-unchanged` it may not have."""
@@ -158,13 +184,17 @@ class Deriver:
         # A sparse checkout marks its absent files in the same way.
         return {*filtered, *(path for path in overlooked if os.path.lexists(os.path.join(root, path)))}
 
-    def _public_findings(self, entry: Entry, private: frozenset[str]) -> tuple[Entry | None, bool]:
+    def _public_findings(
+        self, entry: Entry, private: frozenset[str], quoting: frozenset[str]
+    ) -> tuple[Entry | None, bool]:
         """One file's findings as they travel, and whether those are all of them."""
         stored = self._batch.get(entry.hash)[1]
-        if not any(word.encode(errors="surrogatepass") in stored for word in (*self._local, *private)):
+        if not quoting and not any(
+            word.encode(errors="surrogatepass") in stored for word in (*self._local, *private)
+        ):
             return entry, True
         rows = read_rows(self._batch, entry.hash)
-        kept = list(self._public_rows(rows, private))
+        kept = list(self._public_rows([row for row in rows if row[MESSAGE] not in quoting], private))
         if not kept:
             return None, False
         public = encode_file(kept, None)
