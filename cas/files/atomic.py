@@ -54,10 +54,13 @@ def write(path: str, data: bytes) -> None:
         file.write(data)
 
 
-def write_shared(path: str, data: bytes) -> None:
+def write_shared(path: str, data: bytes, *, executable: bool = False) -> None:
     """Replace a file that also holds other people's work: it keeps its mode and survives a power cut."""
     os.makedirs(os.path.dirname(path), exist_ok=True)
     with durably(path, alone=True) as file:
         with suppress(FileNotFoundError):
             os.chmod(file.name, os.stat(path).st_mode & 0o777)
+        if executable:
+            mode = os.stat(file.name).st_mode
+            os.chmod(file.name, mode | (mode & 0o444) >> 2)
         file.write(data)

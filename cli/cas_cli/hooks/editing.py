@@ -34,10 +34,7 @@ def replace(path: Path, data: bytes, *, executable: bool = False) -> Edit:
     existed = target.exists()
     if existed and target.read_bytes() == data:
         return Edit("unchanged", path)
-    write_shared(str(target), data)
-    if executable:
-        mode = target.stat().st_mode
-        target.chmod(mode | (mode & 0o444) >> 2)
+    write_shared(str(target), data, executable=executable)
     return Edit("updated" if existed else "created", path)
 
 

@@ -12,6 +12,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from cas.errors import InputError
+from cas.files.atomic import write_shared
 from cas.session import installed_hooks
 from cas.worktree.git import Git
 from cas.worktree.location import Location
@@ -81,6 +82,10 @@ def _must_move(path: Path) -> bool:
     return not _BLOCK.search(script) and not (_SHELL.match(script) and os.access(path, os.X_OK))
 
 
+def _has_other_aside(path: Path) -> bool:
+    return os.path.lexists(_aside(path)) and not os.path.samestat(path.lstat(), _aside(path).lstat())
+
+
 def _is_alone(path: Path) -> bool:
     """Whether cas made this hook file where there was none."""
     return _OURS + _RUN_ASIDE in _read(path) and not os.path.lexists(_aside(path))
@@ -118,7 +123,7 @@ def install(location: Location, store: str | None) -> list[Edit]:
     in_lefthook = [hook for hook, path in paths.items() if git_managers.is_lefthooks(path)]
     scripts = {hook: path for hook, path in paths.items() if hook not in in_lefthook}
     for path in () if husky else scripts.values():
-        if _must_move(path) and os.path.lexists(_aside(path)):
+        if _must_move(path) and _has_other_aside(path):
             raise InputError(f"Cannot move {path} aside: {_aside(path).name} exists", "Remove one of the two")
     if is_shared(location):
         terminal.note(f"core.hooksPath is {folder}. The hooks act only in the repositories that use cas")
@@ -156,15 +161,27 @@ def _install(path: Path, block: bytes, for_lfs: bytes) -> Edit:
     first, last = b"#!/bin/sh\n", _RUN_ASIDE + (b"" if moves else for_lfs)
     if shell and os.access(path, os.X_OK) and not re.search(rb"readlink|realpath|BASH_SOURCE", script):
         first, last = shell[0], _SOURCE_ASIDE
-    if moves:
-        path.rename(_aside(path))
+    if not moves:
+        return replace(path, first + block + _OURS + last, executable=True)
+    _move_aside_for(path, first + block + _OURS + last)
+    return Edit("updated", path)
+
+
+def _move_aside_for(path: Path, script: bytes) -> None:
+    """The user's hook keeps its name until the script takes it, so that a kill never turns the hook off."""
+    aside = _aside(path)
     try:
-        edit = replace(path, first + block + _OURS + last, executable=True)
+        os.link(path, aside, follow_symlinks=False)
+    except (OSError, NotImplementedError):  # a killed install has made the link, or there can be none
+        path.replace(aside)
+    try:
+        write_shared(str(path), script, executable=True)
     except OSError:
-        if moves:
-            _aside(path).rename(path)
+        if os.path.lexists(path):
+            aside.unlink()
+        else:
+            aside.rename(path)
         raise
-    return edit._replace(action="updated") if moves else edit
 
 
 def uninstall(location: Location) -> list[Edit]:
