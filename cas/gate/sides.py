@@ -78,7 +78,12 @@ def judge(history: History, request: Request, policy: Policy, sides: Sides, reau
     if set(policy.forbid) - {"escalated"}:
         found = {series: with_files(history, snapshot.batch, each) for series, each in found.items()}
     for each in found.values():
-        _vet(history, each, scoped=bool(snapshot.scope), allow_incomplete=request.allow_incomplete)
+        _vet(
+            history,
+            each,
+            scoped=bool(snapshot.scope or snapshot.subfolder),
+            allow_incomplete=request.allow_incomplete,
+        )
     if request.base is None and request.start is None:
         found = with_held_work(history, found)
         if not request.git_base:

@@ -9,8 +9,9 @@ from contextlib import suppress
 from cas.findings.audits import audit_files, read_audit
 from cas.findings.model import Audit
 from cas.history.history import History
-from cas.history.record import Record, series_of
+from cas.history.record import AuditRecord, Record, series_of
 from cas.log import info
+from cas.save.auditing import ANY_TOOL
 from cas.save.reports import Output, Report
 from cas.worktree.location import Location, is_under
 
@@ -34,15 +35,34 @@ def leave_out_worktrees(location: Location, audits: Sequence[Audit]) -> None:
                 del audit.files[file]
 
 
-def implied_scope(
-    history: History, given: Sequence[Report], audits: Sequence[Audit], previous: Record | None
-) -> list[str]:
-    """The subfolder that the reports were made in, if they are silent on earlier findings outside it."""
-    location = history.location
+def subfolder_of(location: Location, given: Sequence[Report], audits: Sequence[Audit]) -> str | None:
+    """The subfolder that the reports were made in, if they have no finding outside it."""
     folder = location.relative(location.start)
-    if not folder or not previous or not all(_made_in(location, folder, report) for report in given):
-        return []
-    if any(file and not is_under(file, folder) for audit in audits for file in audit.files):
+    if not folder or not all(_made_in(location, folder, report) for report in given):
+        return None
+    is_wider = any(file and not is_under(file, folder) for audit in audits for file in audit.files)
+    return None if is_wider else folder
+
+
+def as_partial(history: History, folder: str, audit: AuditRecord, previous: Record | None) -> AuditRecord:
+    """An audit of one folder is of part of the project, unless it builds on one of the whole."""
+    earlier = previous and (previous.audit(audit.series) or previous.audit(ANY_TOOL))
+    if not audit.fresh or (earlier and not earlier.partial):
+        return audit
+    if not earlier:
+        history.note(
+            f"The {audit.tool} audit was made in {folder} and reports nothing outside it, so it counts for"
+            f" that folder alone. If it covered the project, run it in {history.location.root}"
+        )
+    return audit._replace(partial=True)
+
+
+def implied_scope(
+    history: History, folder: str | None, audits: Sequence[Audit], previous: Record | None
+) -> list[str]:
+    """The subfolder that the audits were made in, if they are silent on earlier findings outside it."""
+    location = history.location
+    if not folder or not previous:
         return []
     for audit in audits:
         earlier = previous.audit(series_of(audit.tool, audit.category))

@@ -17,7 +17,7 @@ from cas.history.record import FilesRecord, GitRecord, Record
 from cas.history.totals import summarize
 from cas.log import Phase
 from cas.save.auditing import Auditing, any_finding_in, encode_audit
-from cas.save.coverage import implied_scope, leave_out_worktrees
+from cas.save.coverage import as_partial, implied_scope, leave_out_worktrees, subfolder_of
 from cas.save.draft import Draft, next_record
 from cas.save.reports import Reports, read_reports
 from cas.save.section_cache import SectionCache
@@ -138,7 +138,8 @@ class Snapshot:
             if not os.path.lexists(os.path.join(location.root, path)):
                 history.note(f"The scope {path} does not exist. Findings outside it never count as fixed")
         self.audits: list[Audit] = read_reports(history, reports, previous, self._sections)
-        self.scope = scope or implied_scope(history, reports.given, self.audits, previous)
+        self.subfolder = None if scope else subfolder_of(location, reports.given, self.audits)
+        self.scope = scope or implied_scope(history, self.subfolder, self.audits, previous)
 
     def _encode(self) -> None:
         leave_out_worktrees(self._history.location, self.audits)
@@ -177,6 +178,8 @@ class Snapshot:
             trusting=self._trusting,
             folder=self._history.location.root,
         ).audits(self.encoded, self.scope, dropped)
+        if self.subfolder:
+            audits = tuple(as_partial(self._history, self.subfolder, audit, previous) for audit in audits)
         git = standing and GitRecord(
             self._history.branch,
             standing.commit,

@@ -2,6 +2,8 @@
 
 import pytest
 
+import cas
+from tests.gate.projects import RUFF_SETTINGS, branch_off
 from tests.sandbox import audit, finding
 
 TYPED = "def f(x: int) -> int:\n    return x + 'a'\n"
@@ -25,3 +27,14 @@ def test_code_that_a_type_checker_now_skips_is_unchecked(folder, tool, text, fat
     folder.project.create(audits=audit(finding(line=2, column=12, tool=tool), tool=tool))
     folder.write("a.py", text)
     assert [each.fate for each in folder.project.check(audits=audit(tool=tool)).fixed] == [fate]
+
+
+@pytest.mark.usefixtures("tools_on_path")
+def test_a_first_audit_in_a_subfolder_stands_for_that_folder_alone(repo):
+    branch_off(repo, {"pyproject.toml": RUFF_SETTINGS, "web/a.py": "import os\n", "b.py": "import re\n"})
+    with cas.open(repo.root / "web") as inside:
+        inside.create(audits=repo.ruff("web"))
+        repo.write("web/a.py", "import sys\n")
+        counts = inside.check(audits=repo.ruff("web"), base="main").counts
+    assert (counts.new, counts.fixed) == (1, 1)
+    assert [each.file for each in repo.project.check(base="main").failing] == ["web/a.py"]
