@@ -128,6 +128,7 @@ class OnDemand:
                 deadline=self._request.deadline,
             )
         except CasError as error:
+            self._history.reload()  # if the save failed, the catalog must forget it
             return None, dict.fromkeys(versions, error)
 
     def chosen(self, name: str) -> Record | None:

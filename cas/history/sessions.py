@@ -90,12 +90,13 @@ def starts_turn(record: Record) -> bool:
 def session_records(history: History, id: str) -> list[Record]:
     """The checkpoints of the session that has this id, or whose id alone begins so, newest first.
 
-    The catalog knows nothing of sessions, so this reads every record.
+    The catalog knows nothing of sessions, so this reads every record. A damaged one is an error, since
+    it may be a turn without which a revert would take back only part of the session.
     """
     entries = (entry for entry in history.catalog if entry.type not in (SAFETY, BACKFILL))
     by_id: dict[str, list[Record]] = {}
     with history.store.reading():
-        for record in history.readable(entries):
+        for record in map(history.record, entries):
             if id and (session := session_of(record)) and session.id.startswith(id):
                 by_id.setdefault(session.id, []).append(record)
     if id not in by_id and len(by_id) > 1:

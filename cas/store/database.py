@@ -276,9 +276,10 @@ class Database:
 
     def _make_folder(self) -> None:
         os.makedirs(self.folder, 0o700, exist_ok=True)
-        if not os.listdir(self.folder):  # `--store` may name a folder that holds other things
-            with open(os.path.join(self.folder, ".gitignore"), "w", encoding="ascii") as ignore:
-                ignore.write("*\n")
+        # `--store` may name a folder that holds other things. A kill or a full disk may have left this empty.
+        if os.listdir(self.folder) in ([], [".gitignore"]):
+            with open(os.path.join(self.folder, ".gitignore"), "ab") as ignore:
+                ignore.write(b"" if ignore.tell() else b"*\n")
         if not os.path.lexists(self.path):
             self.stamp.mark_unfinished()
         try:

@@ -32,7 +32,7 @@ class Stamp:
         if looks == self._looks() and noticed.isdigit():
             return int(noticed)
         now = time.time_ns() // 1_000_000
-        self._write(b"%s %d" % (self._looks(), now))
+        self._renew(now)
         return now
 
     @contextmanager
@@ -42,10 +42,13 @@ class Stamp:
         try:
             yield
         finally:
-            self._write(b"%s %d" % (self._looks(), noticed))
+            self._renew(noticed)
 
     def mark_unfinished(self) -> None:
-        """Call it before making the store's file, which is empty until its first commit."""
+        """Call it before making the store's file, which is empty until its first commit.
+
+        This write must not fail in silence: an empty file without the mark counts as cut short.
+        """
         self._write(_UNFINISHED)
 
     @property
@@ -66,7 +69,11 @@ class Stamp:
         except OSError:
             return b""
 
+    def _renew(self, noticed: int) -> None:
+        with suppress(OSError):
+            self._write(b"%s %d" % (self._looks(), noticed))
+
     def _write(self, text: bytes) -> None:
         # It is overwritten in place, because ext4 flushes a file that was truncated or replaced.
-        with suppress(OSError), open(os.open(self._path, os.O_WRONLY | os.O_CREAT, 0o600), "wb", 0) as file:
+        with open(os.open(self._path, os.O_WRONLY | os.O_CREAT, 0o600), "wb", 0) as file:
             file.write(text.ljust(_SIZE))

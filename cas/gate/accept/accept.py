@@ -9,8 +9,9 @@ from contextlib import suppress
 from datetime import date, datetime
 from typing import NamedTuple
 
-from cas.errors import InputError
-from cas.files.atomic import durably
+from cas.errors import InputError, StoreError
+from cas.files.atomic import write_shared
+from cas.files.lock import locked
 from cas.findings.model import RULE
 from cas.gate.accept import FOLDER
 from cas.gate.accept.accepted import Accepted, State, today
@@ -25,6 +26,7 @@ from cas.save.files import WorkingFiles
 from cas.save.jobs import MissingToolsError, only_name
 from cas.save.reports import Reports
 from cas.save.snapshot import Snapshot
+from cas.store.database import LOCK_WAIT
 
 
 class Wish(NamedTuple):
@@ -105,13 +107,22 @@ def accept(
         written.append(
             Accepted(acceptance, spot.subject, "overdue" if acceptance.is_overdue(today()) else "holds")
         )
-    for acceptance, _, _ in () if dry_run else written:
-        os.makedirs(os.path.join(history.location.root, FOLDER), exist_ok=True)
-        with durably(os.path.join(history.location.root, acceptance.path)) as file:
-            file.write(acceptance.encode())
+    if not dry_run:
+        _write(history.location.root, [accepted.acceptance for accepted in written])
     if history.location.git_dir and history.git.ask("check-ignore", "--", written[0].acceptance.path):
         history.note(f"git ignores {FOLDER}/, so this acceptance will not reach CI. Take that rule out")
     return written
+
+
+def _write(root: str, acceptances: list[Acceptance]) -> None:
+    """Writers take turns and share one temporary name, so the next one removes what a killed one left."""
+    folder = os.path.join(root, FOLDER)
+    os.makedirs(folder, exist_ok=True)
+    with locked(folder, wait=LOCK_WAIT) as is_free:
+        if not is_free:
+            raise StoreError(f"Another process is still writing in {FOLDER}/", "Try again")
+        for acceptance in acceptances:
+            write_shared(os.path.join(root, acceptance.path), acceptance.encode())
 
 
 def _chosen(wish: Wish, follower: Follower, standing: Standing) -> list[Spot]:
