@@ -33,26 +33,36 @@ def read_output(
     aside: bytes = b"",
 ) -> list[Audit]:
     """The audits in a report. `tool` wrote it, if that is known. `Origin` explains the other arguments."""
-    known = tool or UNKNOWN
-    origin = Origin(known.name, _DIALECTS, pattern, known.json_format, status, aside)
     try:
-        audits = read_report(data, source, format, origin)
+        audits = read_report(data, source, format, origin_of(tool, pattern, status, aside))
     except RefusedReportError as error:
         writer = tool or tool_named(error.tool)
         if writer and writer.flag and not pattern:
             error.hint = f"For a format that cas reads, add `{writer.flag}` to {writer.name}'s command"
         raise
     for audit in audits:
-        if tool and audit.format not in _NAMING_FORMATS:
-            audit.tool = tool.name
-        writer = tool_named(audit.tool)
-        audit.other_names = (*(audit.other_names or ()), *(writer.former_names if writer else ()))
-        for rows in audit.files.values():
-            mark_unparsed(audit.tool, rows)
-        if writer and (stop := _stop(writer, audit)):
-            audit.fail(f"an error stopped {writer.name}: {excerpt(stop[MESSAGE])}")
+        interpret(audit, tool)
         debug("%s: %r in the format %s", source, audit, audit.format)
     return audits
+
+
+def origin_of(
+    tool: Tool | None, pattern: str | None = None, status: int | None = None, aside: bytes = b""
+) -> Origin:
+    known = tool or UNKNOWN
+    return Origin(known.name, _DIALECTS, pattern, known.json_format, status, aside)
+
+
+def interpret(audit: Audit, tool: Tool | None) -> None:
+    """Name an audit's tool, and see which of its findings say that the tool gave up on a file or the run."""
+    if tool and audit.format not in _NAMING_FORMATS:
+        audit.tool = tool.name
+    writer = tool_named(audit.tool)
+    audit.other_names = (*(audit.other_names or ()), *(writer.former_names if writer else ()))
+    for rows in audit.files.values():
+        mark_unparsed(audit.tool, rows)
+    if writer and (stop := _stop(writer, audit)):
+        audit.fail(f"an error stopped {writer.name}: {excerpt(stop[MESSAGE])}")
 
 
 def check_pattern(pattern: str) -> None:
