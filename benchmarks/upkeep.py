@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
+from hashlib import sha1
 from pathlib import Path
 
 import cas
 from benchmarks.long_history import _Growing
 from benchmarks.main_job import ROUNDS
-from benchmarks.measuring import Row, paired, ratio, run, timed
+from benchmarks.measuring import Row, command, paired, ratio, run, timed
 from benchmarks.replay import Replay
+from cas.history import times
 from cas.history.record import Record
 from cas.save.create import put_record
 from cas.store.batch import Batch
@@ -20,18 +22,22 @@ _REAL = 100
 
 
 def grown(tree: Path, count: int) -> _Growing:
-    """Only the last hundred checkpoints are really saved. Those before are copies of the first one."""
+    """Only the last hundred checkpoints are really saved. Those before are copies, ten to a commit."""
     growing = _Growing(tree)
+    run("git", "commit", "-q", "--allow-empty", "-m", "first", cwd=tree)
     growing.create(0)
     history = growing.project._begin()
     record = history.record(next(iter(history.catalog)))
-    start = record.time - 60_000 * count
+    git, start = record.git, record.time - 60_000 * count
+    assert git
     batch = Batch(history.store)
     for first in range(0, count - _REAL, 5000):
         records: list[Record] = []
         for number in range(first, min(first + 5000, count - _REAL)):
             previous = record.hash if number else None
-            copy = record._replace(time=start + 60_000 * number, revision=number + 1, previous=previous)
+            time, commit = start + 60_000 * number, sha1(b"%d" % (number // 10)).hexdigest()
+            copy = record._replace(time=time, revision=number + 1, previous=previous, stamp=times.stamp(time))
+            copy = copy._replace(git=git._replace(commit=commit))
             records.append(record := put_record(batch, copy, None))
         with batch.commit():
             history.catalog.add(records)
@@ -40,14 +46,25 @@ def grown(tree: Path, count: int) -> _Growing:
     return growing
 
 
-def hundred_thousand(replay: Replay) -> Iterator[Row]:
-    long, short = grown(replay.folder(), 100_000), grown(replay.folder(), _REAL)
-    longs, shorts = long.contenders(), short.contenders()
-    for name, medians in paired(ROUNDS - 1, {name: (longs[name], shorts[name]) for name in longs}).items():
-        what = f"`{name}`" if name.startswith("cas") else f"library `{name}`"
-        yield ratio(f"{what} at 100,000 checkpoints, to 100", *medians, 1.2)
-    long.project.close()
-    short.project.close()
+def hundred_thousand(replay: Replay, count: int = 100_000) -> Iterator[Row]:
+    both = grown(replay.folder(), count), grown(replay.folder(), _REAL)
+    longs, shorts = (growing.contenders() for growing in both)
+    for growing, contenders in zip(both, (longs, shorts), strict=True):
+        ids = [checkpoint.id for checkpoint in growing.project.list(limit=2)]
+        contenders["cas diff ID ID"] = command("cas", "diff", *ids, cwd=growing.tree)
+
+    def rows(names: Iterable[str], where: str = "") -> Iterator[Row]:
+        pairs = {name: (longs[name], shorts[name]) for name in names}
+        for name, medians in paired(ROUNDS - 1, pairs).items():
+            what = f"`{name}`" if name.startswith("cas") else f"library `{name}`"
+            yield ratio(f"{what}{where} at {count:,} checkpoints, to 100", *medians, 1.2)
+
+    yield from rows(longs)
+    for growing in both:
+        growing.project.close()
+        run("git", "switch", "-q", "-c", "topic", cwd=growing.tree)
+        run("git", "commit", "-q", "--allow-empty", "-m", "second", cwd=growing.tree)
+    yield from rows(["cas latest", "cas diff"], " on a branch and a commit that have none,")
 
 
 def _branched(tree: Path, commits: int, branches: int) -> Path:

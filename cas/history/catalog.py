@@ -1,7 +1,8 @@
 """The index of checkpoints, in order of time. It can be rebuilt from their objects.
 
 It is kept in checksummed pages and not in an SQL index, where a flipped bit would hide a row in silence.
-Pages are decoded from the newest back, and only as far as a question needs.
+Pages are decoded from the newest back, and only as far as a question needs. The cache has a digest of
+each large page, by which a search passes over it unread.
 """
 
 from __future__ import annotations
@@ -12,10 +13,11 @@ from contextlib import suppress
 from itertools import chain
 from operator import itemgetter
 from typing import NamedTuple
+from zlib import crc32
 
 from cas.errors import DamageError
 from cas.history.record import SAFETY, GitRecord, Record, read_record
-from cas.store import frames
+from cas.store import cache_keys, frames
 from cas.store.objects import pack, unpack
 from cas.store.store import Store
 
@@ -27,6 +29,8 @@ _PAGE = 64
 # Every command reads the list of pages, and every save writes it, so older pages are joined into large ones.
 _LARGE_PAGE = 1024
 _AT_FIRST = 3  # pages: enough for all but a few questions
+_SEARCHES = 30  # for more commits than this, it is quicker to decode every page once
+ID_START = 3  # bytes: the shortest start of a hash by which a checkpoint is known
 
 
 class Listed(NamedTuple):
@@ -73,6 +77,17 @@ def _decode(frame: bytes) -> list[Listed]:
     return list(map(Listed._make, unpack(frames.decode(frame))))
 
 
+def _mark(word: bytes) -> bytes:
+    return crc32(word).to_bytes(4)[:3]
+
+
+def _digest(entries: list[Listed]) -> bytes:
+    """The marks of all the words by which `Catalog.mentioning` finds these checkpoints."""
+    texts = {text for entry in entries for text in (entry.commit or "", entry.name, entry.stamp, entry.tree)}
+    words = {text.encode(errors="surrogatepass") for text in texts if text is not None}
+    return b"".join(sorted(map(_mark, words | {entry.hash[:ID_START] for entry in entries})))
+
+
 def salvage(store: Store) -> None:
     """Make the table of contents again from the pages that are left."""
     found = store.state.group(_PREFIX).items()
@@ -102,6 +117,7 @@ class Catalog:
         self._out_of_turn: dict[bytes, Listed] = {}
         self._by_commit: dict[str | None, list[Listed]] = {}
         self._previous_of: dict[str, dict[bytes, bytes | None]] = {}
+        self._searches = 0
 
     def _frame(self, number: int) -> bytes:
         frame: bytes = self._store.state.get(f"{_PREFIX}{number}", b"")  # a lost one fails to decode
@@ -114,16 +130,31 @@ class Catalog:
     def is_current(self) -> bool:
         return self._version == self._current_version()
 
+    def _older_pages(self) -> list[int]:
+        """The numbers that the pages before the first few have now, oldest first."""
+        until, fetched = self._pages[-_AT_FIRST][0], {page[1] for page in self._pages[-_AT_FIRST:]}
+        pages = self._store.state.get(_CONTENTS, (0, ()))[1]
+        return [page[1] for page in pages if page[0] <= until and page[1] not in fetched]
+
     def _fetch_older(self) -> None:
         if not self._has_older:
             return
-        state, until = self._store.state, self._pages[-_AT_FIRST][0]
-        fetched = {page[1] for page in self._pages[-_AT_FIRST:]}
         with self._store.reading():
-            pages, stored = state.get(_CONTENTS, (0, ()))[1], state.group(_PREFIX)
-        older = [f"{_PREFIX}{page[1]}" for page in pages if page[0] <= until and page[1] not in fetched]
-        self._unread[:0] = [stored.get(key, b"") for key in older]
+            older, stored = self._older_pages(), self._store.state.group(_PREFIX)
+        self._unread[:0] = [stored.get(f"{_PREFIX}{number}", b"") for number in older]
         self._has_older = False
+
+    def _older_frames_for(self, word: bytes) -> Iterator[bytes]:
+        """The older pages that may mention a word, newest first. Nothing is read until one is asked for."""
+        mark, found = _mark(word), []
+        with self._store.reading():
+            checksums, digests = self._store.state.manifest(), self._store.cache.group(cache_keys.DIGESTS)
+            for number in self._older_pages():
+                # The first release changes a page and leaves its digest, so that holds the page's checksum.
+                checksum, marks = digests.get(b"%d" % number, (-1, b""))
+                if mark in marks or checksum != checksums.get(f"{_PREFIX}{number}"):
+                    found.append(self._frame(number))
+        yield from reversed(found)
 
     def _read_on(self) -> bool:
         if not self._unread:
@@ -178,16 +209,35 @@ class Catalog:
         at = max(bisect_right(self._pages, time, key=itemgetter(0)) - 1, 0)
         return self._pages[at][1] if self._pages else 0
 
-    def at(self, commit: str) -> Iterator[Listed]:
-        """The checkpoints made at a commit, newest first."""
+    def at(self, commit: str | None) -> Iterator[Listed]:
+        """The checkpoints made at a commit, or at none, newest first."""
+        self._searches += 1
+        if self._has_older and self._searches <= _SEARCHES:
+            return self._search((commit or "").encode(), lambda entry: entry.commit == commit)
         return self._growing(self._by_commit.setdefault(commit, []))
 
-    def mentioning(self, value: bytes, wanted: Callable[[Listed], bool]) -> list[Listed]:
-        """A search of the whole index that decodes only the pages in which `value` occurs."""
-        self._fetch_older()
-        pages = map(frames.decode, reversed(self._unread))
-        older = (Listed._make(row) for page in pages if value in page for row in reversed(unpack(page)))
-        return list(dict.fromkeys(filter(wanted, chain(self._entries, older))))
+    def mentioning(self, word: bytes, wanted: Callable[[Listed], bool]) -> list[Listed]:
+        """A search of the whole index that decodes only the pages in which `word` occurs.
+
+        That is a whole name, stamp, commit or id of a working tree, or the `ID_START` of a hash.
+        """
+        return list(self._search(word, wanted))
+
+    def _search(self, word: bytes, wanted: Callable[[Listed], bool]) -> Iterator[Listed]:
+        unread = chain(self._unread[::-1], self._older_frames_for(word) if self._has_older else ())
+        pages = (page for page in map(frames.decode, unread) if word in page)
+        older = (Listed._make(row) for page in pages for row in reversed(unpack(page)))
+        seen = set()  # a page may have been split meanwhile
+        for entry in filter(wanted, chain(self._entries[:], older)):
+            if entry.hash not in seen:
+                seen.add(entry.hash)
+                yield entry
+
+    def recent(self, hash: bytes) -> Listed | None:
+        """`get`, among the newest few checkpoints."""
+        while hash not in self._by_hash and self._unread and len(self._entries) < _PAGE:
+            self._read_on()
+        return self._by_hash.get(hash)
 
     @property
     def removed(self) -> dict[bytes, bytes | None]:
@@ -266,4 +316,14 @@ class Catalog:
             for at, entries in pages.items()
         }
         self._store.state.update({**values, _CONTENTS: (self._edition + 1, sorted(contents))})
+        self._write_digests(pages)
         self._load()
+
+    def _write_digests(self, pages: dict[int, list[Listed]]) -> None:
+        cache, checksums = self._store.cache, self._store.state.manifest()
+        for number, entries in pages.items():
+            key = cache_keys.DIGESTS + b"%d" % number
+            if len(entries) > _PAGE:
+                cache.set(key, (checksums[f"{_PREFIX}{number}"], _digest(entries)))
+            else:
+                cache.remove([key])

@@ -59,7 +59,7 @@ def _from_last_branch(history: History, own: list[Listed]) -> Listed:
 def _before_commits(history: History) -> Listed | None:
     """Those from before `git init` or the first commit come before every commit."""
     tree = history.tree_id
-    return next((e for e in history.catalog if e.tree == tree and not e.commit and e.type != SAFETY), None)
+    return next((e for e in history.catalog.at(None) if e.tree == tree and e.type != SAFETY), None)
 
 
 def latest(history: History) -> Listed | None:
@@ -83,6 +83,8 @@ def _surviving(history: History, hash: bytes | None) -> Listed | None:
     catalog, seen = history.catalog, set()
     while hash is not None and hash not in seen:
         seen.add(hash)
+        if found := catalog.recent(hash):  # the list of removed ones may be long
+            return found
         if hash in catalog.removed:
             hash = catalog.removed[hash]
         elif found := catalog.get(hash):

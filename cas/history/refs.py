@@ -9,7 +9,7 @@ from typing import Literal
 
 from cas.errors import AmbiguousRefError, InputError, UnknownRefError
 from cas.history import lineage, times
-from cas.history.catalog import Listed
+from cas.history.catalog import ID_START, Listed
 from cas.history.checkpoint import earlier_audits
 from cas.history.failed_tests import TESTS_PASSING, failed_runs
 from cas.history.history import History
@@ -167,7 +167,7 @@ def _by_prefix(history: History, digits: str) -> list[Listed]:
     start = bytes.fromhex(digits[: len(digits) & ~1])
     if len(digits) == 64:
         return list(filter(None, [history.catalog.get(start)]))
-    return history.catalog.mentioning(start, lambda entry: entry.hash.hex().startswith(digits))
+    return history.catalog.mentioning(start[:ID_START], lambda entry: entry.hash.hex().startswith(digits))
 
 
 def _by_stamp(history: History, stamp: str) -> list[Listed]:

@@ -4,6 +4,7 @@ ORIGINS = b"b"  # and a slot: where each finding of a branch came in
 STEPS = b"c"  # and a checkpoint's hash: its changes since its parent
 CHECKED = b"w"  # the checkpoint last found whole after the store's file was changed outside cas
 DERIVED = b"d"  # the derived checkpoint that was pushed for each of the store's own
+DIGESTS = b"i"  # and the number of a large page of the catalog: what a search can find in it
 GOALS = b"l"  # the burn-downs that were last worked out
 OPEN_COUNTS = b"o"  # and a hash of a tool's name: its open findings by file and rule
 STATUS_LINE = b"g"  # and a working tree

@@ -1,8 +1,10 @@
 import random
 
+import pytest
+
 from cas.history import catalog
 from cas.history.catalog import Catalog, Listed
-from cas.history.record import Record
+from cas.history.record import GitRecord, Record
 
 
 def test_old_pages_are_joined_and_no_checkpoint_moves_or_is_lost(folder, monkeypatch):
@@ -37,3 +39,46 @@ def test_an_old_checkpoint_is_found_without_reading_those_after_it(folder, monke
     assert len(decoded) == 4
     assert found.get(saved[2]) is found.get(bytes(32)) is None
     assert [entry.hash for entry in found] == [hash for hash in saved[::-1] if hash != saved[2]]
+
+
+@pytest.fixture
+def large_pages(folder, monkeypatch):
+    """A store of 200 checkpoints, most of them in large pages, and those checkpoints newest first."""
+    monkeypatch.setattr(catalog, "_PAGE", 2)
+    monkeypatch.setattr(catalog, "_LARGE_PAGE", 16)
+    store, chance, records = folder.history.store, random.Random(1), []
+    with store.writing():
+        for time in range(200):
+            git = GitRecord("main", f"commit{time % 70}" if time % 50 else None, None, 0, clean=True)
+            record = Record(chance.randbytes(32), time, 1, None, f"tree{time % 9}", "manual", "user", b"")
+            records.insert(0, record._replace(git=git, name=f"name\ud800{time}", stamp=f"stamp{time}"))
+            Catalog(store).add(records[:1])
+    return store, records
+
+
+def test_a_search_finds_every_checkpoint_by_each_of_its_words(large_pages):
+    store, records = large_pages
+    entries, kept = list(map(Listed.of, records)), Catalog(store)
+    for entry in entries[::3]:
+        for found in (Catalog(store), kept):
+            assert list(found.at(entry.commit)) == [each for each in entries if each.commit == entry.commit]
+            texts = (text.encode(errors="surrogatepass") for text in (entry.name, entry.stamp, entry.tree))
+            for word in (entry.hash[: catalog.ID_START], *texts):
+                assert found.mentioning(word, entry.__eq__) == [entry]
+
+
+def test_a_search_reads_no_large_page_that_lacks_the_word(large_pages, monkeypatch):
+    found, read, frame = Catalog(large_pages[0]), [], Catalog._frame
+    monkeypatch.setattr(Catalog, "_frame", lambda *both: read.append(frame(*both)) or read[-1])
+    assert not list(found.at("unknown"))
+    assert all(len(catalog._decode(page)) <= 2 for page in read)
+    assert found._has_older
+
+
+def test_a_search_finds_what_the_first_release_added_to_a_large_page(large_pages, monkeypatch):
+    store, records = large_pages
+    late = records[-20]._replace(hash=bytes(32), git=GitRecord(None, "late", None, 0, clean=True))
+    monkeypatch.setattr(Catalog, "_write_digests", lambda *both: None)
+    with store.writing():
+        Catalog(store).add([late])
+    assert list(Catalog(store).at("late")) == [Listed.of(late)]
