@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import subprocess
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -20,6 +21,8 @@ _REPOSITORY_VARIABLES = (
 # For commands that write: no hook of the user's runs, and what is written is on disk when they return.
 QUIETLY = ("-c", f"core.hooksPath={os.devnull}", "-c", "core.fsync=committed,reference")
 LIST_FILTERS = ("config", "-z", "--name-only", "--get-regexp", r"^filter\.")
+_OLDEST = (2, 24)  # which brought `--end-of-options`
+_USAGE_ERROR = 129  # git's status for an option that it does not know
 
 
 def child_environment() -> dict[str, str]:
@@ -87,6 +90,8 @@ class Git:
         return output
 
     def _check(self, process: subprocess.Popen[bytes], errors: bytes) -> None:
+        if process.returncode == _USAGE_ERROR:  # `ask` would take an old git's refusal for "no answer"
+            self.require(_OLDEST, "cas")
         if process.returncode:
             reason = " ".join(errors.decode(errors="replace").split()) or f"status {process.returncode}"
             raise StoreError(f"git failed in {self.folder}: {reason}")
@@ -134,6 +139,16 @@ class Git:
         """Raise git's own words if it will not work here, as in a repository that another user owns."""
         with suppress(GitMissingError):
             self.run("rev-parse", "--git-dir")
+
+    def require(self, oldest: tuple[int, int], user: str) -> None:
+        """Refuse a git that is older than `user`, such as "A git remote", needs."""
+        told = self.start("--version").communicate()[0].decode(errors="replace")
+        version = re.search(r"(\d+)\.(\d+)\S*", told)
+        if version and (int(version[1]), int(version[2])) < oldest:
+            raise InputError(
+                f"{user} needs git {oldest[0]}.{oldest[1]} or later, and this is git {version[0]}",
+                "Put a newer git on the PATH",
+            )
 
     def commit_of(self, revision: str) -> str | None:
         commit = self.ask("rev-parse", "--verify", "--quiet", "--end-of-options", revision + "^{commit}")

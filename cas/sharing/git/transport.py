@@ -39,6 +39,7 @@ class Transport:
     """With `pushing`, every request goes to the URL that git would push to, and not to the fetch URL."""
 
     def __init__(self, project: Git, address: Address, *, pushing: bool) -> None:
+        project.require((2, 31), "A git remote")  # which first read settings from the environment
         self._name = address.name
         self._project = project
         self._scratch = TemporaryDirectory(prefix="cas-git-")
@@ -70,7 +71,7 @@ class Transport:
         direction = "push" if pushing else "fetch"
         found = re.search(rf"(?m)^{_REMOTE}\t(.+) \({direction}\)", os.fsdecode(listed))
         if not found:
-            raise StoreError(f"git knows no URL for {self._name}", "A git remote needs git 2.31 or later")
+            raise StoreError(f"git knows no URL for {self._name}", "See `git remote -v`")
         return found[1]
 
     def close(self) -> None:
