@@ -81,10 +81,10 @@ class SaveMethods(Core):
         return self._save(draft, reports, files=files, force=force)
 
     def _save(self, draft: Draft, reports: Reports, *, files: bool = True, force: bool = False) -> Checkpoint:
-        from cas.worktree.listing import listing_ahead
+        from cas.worktree.recall import looking_ahead
 
         history = self._begin()
-        with listing_ahead(history.location, index=files) as listing:
+        with looking_ahead(history.location, history.store, files=files) as listing:
             return self._create(draft, reports, files=files, force=force, listing=listing)[0]
 
     def _create(self, draft: Draft, reports: Reports, **options: Any) -> tuple[Checkpoint, Saved]:

@@ -26,6 +26,7 @@ from cas.store.objects import CHECKPOINT
 from cas.store.store import SUSPECT
 from cas.text import path_text, plural
 from cas.worktree.listing import Listing
+from cas.worktree.recall import Recall
 from cas.worktree.scan import Scan
 
 if TYPE_CHECKING:
@@ -49,7 +50,7 @@ def create(
     *,
     files: bool = True,
     force: bool = False,
-    listing: Listing | None = None,
+    listing: Listing | Recall | None = None,
     touched: Touched | None = None,
     scanned: Snapshot | None = None,
 ) -> Saved:
@@ -143,7 +144,7 @@ def _create(
         return put_record(batch, record._replace(stamp=stamp), previous and previous.hash)
 
     catalog, tree, record = history.catalog, history.tree_id, build()
-    if record is None and previous and not (snapshot.scan and snapshot.scan.learned):
+    if record is None and previous and not snapshot.learned:
         return Saved(previous, created=False, scan=snapshot.scan)
     counted = cache_row(batch, previous, record) if record and previous and trusting else None
     with Phase("Writing the checkpoint"), batch.commit() as roots:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache, cached_property, partial
 from stat import S_ISLNK
@@ -76,7 +77,7 @@ class WorkingFiles(ProjectFiles):
             path_text(path) for path in untracked if not path.endswith(b"/")
         ]
 
-    def _list(self) -> tuple[list[bytes], list[bytes]]:
+    def _list(self) -> tuple[Sequence[bytes], Sequence[bytes]]:
         history = self._history
         if self._listing and self._listing.in_git:
             return self._listing.tracked, self._listing.untracked

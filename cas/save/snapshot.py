@@ -24,7 +24,8 @@ from cas.save.section_cache import SectionCache
 from cas.store import cache_keys
 from cas.store.batch import Batch
 from cas.text import path_bytes
-from cas.worktree.listing import GitListing, Listing, start_listing
+from cas.worktree.listing import Listing
+from cas.worktree.recall import Recall, start_looking
 from cas.worktree.scan import Scan
 from cas.worktree.selection import Selection
 from cas.worktree.survey import Standing, Survey, standing_of
@@ -69,7 +70,7 @@ class Snapshot:
         dry: bool = False,
         forced: Collection[bytes] = (),
         trusting: bool = True,
-        listing: Listing | None = None,
+        listing: Listing | Recall | None = None,
         touched: Touched | None = None,
     ) -> None:
         location = history.location
@@ -82,26 +83,32 @@ class Snapshot:
         named = reports.paths(history).union(previous.reports if previous else ())
         self.selection = selection_of(history, named - set(forced), forced)
         self.reports: tuple[bytes, ...] = ()
+        self._recall: Recall | None = None
+        self.learned = False  # whether `save_caches` has anything new of the tree to keep
         if files or location.git_dir:
             began = time.time_ns()
             earlier = previous.root if previous and trusting else None
             touched = touched if touched and touched.earlier.root == earlier else None
-            with closing(listing or self._start_listing(touched, index=files)) as listing:
-                if location.git_dir and not listing.in_git:
+            with closing(listing or self._start_looking(touched, files=files)) as looking:
+                if location.git_dir and isinstance(looking, Listing) and not looking.in_git:
                     history.note(
                         "git is not on the PATH, so cas sees no commit, and no tracked file that is ignored"
                     )
                 self._read(reports, previous)  # while git works
+                if isinstance(looking, Recall):
+                    self._recall = looking
+                    looking, touched = looking.listing(self.selection, earlier)
                 if files:
-                    self.scan = self._scan(listing, touched, earlier, began)
+                    self.scan = self._scan(looking, touched, earlier, began)
+                    looking = self.scan.survey.listing
                 self._encode()
                 self.standing = (
-                    self.scan.survey.standing if self.scan else standing_of(location, listing, self.selection)
+                    self.scan.survey.standing if self.scan else standing_of(location, looking, self.selection)
                 )
-                untouched = touched.without(named) if touched else ()
-                self.reports = (
-                    tuple(sorted(named.intersection([*listing.untracked, *untouched]))) if named else ()
-                )
+                self.reports = tuple(sorted(named.intersection(looking.untracked))) if named else ()
+            if self.scan and not dry:
+                is_news = self._recall is not None and self._recall.learn(self.scan, self.selection)
+                self.learned = is_news or self.scan.learned
         else:
             self.add(reports, previous)
         self.sources = Sources(self.batch, self.scan.unsaved if self.scan else {})
@@ -111,11 +118,11 @@ class Snapshot:
         self._read(reports, previous)
         self._encode()
 
-    def _start_listing(self, touched: Touched | None, *, index: bool) -> Listing:
+    def _start_looking(self, touched: Touched | None, *, files: bool) -> Listing | Recall:
         location = self._history.location
         if touched:
-            return GitListing(location.root, paths=touched.paths)
-        return start_listing(location.root, bool(location.git_dir), index=index)
+            return touched.listing(location.root)
+        return start_looking(location, self._history.store, files=files)
 
     def _scan(self, listing: Listing, touched: Touched | None, earlier: bytes | None, began: int) -> Scan:
         location = self._history.location
@@ -154,6 +161,8 @@ class Snapshot:
         """Keep what was learned of the tree and the reports, in the transaction that stores them."""
         if self.scan:
             self.scan.save_cache()
+        if self._recall:
+            self._recall.save()
         self._sections.save(self.findings())
 
     def fill(self, record: Record, previous: Record | None, dropped: Sequence[str] = ()) -> Record:

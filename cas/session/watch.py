@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable
 from contextlib import closing, suppress
 from threading import Event
@@ -14,11 +13,12 @@ from cas.log import Phase, info
 from cas.maintenance.retention import Policy, expired
 from cas.save.draft import Draft
 from cas.save.snapshot import selection_of
-from cas.worktree.disk import upwards
 from cas.worktree.events import Events
-from cas.worktree.rescan import Touched
+from cas.worktree.git import GitMissingError
+from cas.worktree.location import upwards
+from cas.worktree.marks import GitMarks, git_marks, indexed_sizes
+from cas.worktree.rescan import Earlier, Touched
 from cas.worktree.scan import Scan
-from cas.worktree.stamps import stamp_of
 
 DRAFT = Draft(type="auto", trigger="watch")
 Save = Callable[[Touched | None], Scan | None]
@@ -29,7 +29,8 @@ class Watch:
         self._history = history
         self._save = save
         self._scan: Scan | None = None  # the last one, unless it failed
-        self._git_state: object = None  # from before that scan
+        self._marks: GitMarks | None = None  # from before that scan
+        self._sizes: dict[bytes, int] | None = None  # from the index that those marks stand for
         self._selection = selection_of(history)
 
     def run(self, quiet: float, stop: Event) -> None:
@@ -46,28 +47,33 @@ class Watch:
 
     def save(self, paths: frozenset[bytes] | None) -> None:
         """Save, given all the `paths` that were touched since the last time, or None if that is not known."""
+        with Phase("Saving the burst"):
+            self._save_touched(paths)
+        self._selection = selection_of(self._history)
+        if self._marks and self._sizes is None:
+            self._sizes = indexed_sizes(self._history.location.root, self._marks)
+
+    def _save_touched(self, paths: frozenset[bytes] | None) -> None:
         history, earlier, self._scan = self._history, self._scan, None
         history.refresh()
-        before, self._git_state = self._git_state, self._git_marks()
+        before, marks = self._marks, self._git_marks()
+        self._marks = marks
         # `include` reaches into ignored folders, of which git lists nothing.
-        is_enough = earlier and before == self._git_state and not history.settings.include
+        is_enough = marks and marks == before and not history.settings.include
         touched = (
-            Touched(earlier, paths) if earlier and paths and is_enough and history.location.git_dir else None
+            Touched(Earlier.of(earlier), paths, self._sizes or {})
+            if earlier and paths and is_enough
+            else None
         )
         info("Looking at %s", sorted(touched.paths) if touched else "the whole working tree")
-        with Phase("Saving the burst"):
-            self._scan = self._save(touched)
-        self._selection = selection_of(history)
+        if marks != before:
+            self._sizes = None
+        self._scan = self._save(touched)
 
-    def _git_marks(self) -> list[object]:
-        """What changes with a commit, a switch, a rebase, or a change to the index or to git's own rules."""
-        location = self._history.location
-        marks = location.head_marks()
-        for folder in filter(None, (location.git_dir, location.common_dir)):
-            for name in ("index", "config", "info/exclude", "info/sparse-checkout"):
-                with suppress(OSError):
-                    marks.append(stamp_of(os.stat(os.path.join(folder, name))))
-        return marks
+    def _git_marks(self) -> GitMarks | None:
+        with suppress(GitMissingError):
+            return git_marks(self._history.location) if self._history.location.git_dir else None
+        return None
 
     def _matters(self, path: bytes) -> bool:
         if path.partition(b"/")[0] == b".git" or self._selection.is_owned(path):

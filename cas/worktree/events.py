@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import stat
 import time
 from collections.abc import Callable, Iterable
 from threading import Event, Thread
@@ -11,16 +10,14 @@ from threading import Event, Thread
 from watchfiles._rust_notify import RustNotify, WatchfilesRustInternalError
 
 from cas.log import info
-from cas.worktree.disk import upwards
+from cas.worktree.rescan import MOST_PATHS, is_plain, topmost
 
 _TICK_MS = 25
 _LONGEST_BURST = 10  # quiet periods, after which edits that never pause are saved all the same
-_MOST_PATHS = 200
 # The system drops events in silence when its queue of 16,384 is full. That takes either a flood, of which the
 # first thousands still arrive, or a process that has stood still.
 _FLOOD = 2000
 _STALL = 1.0
-_RULES = (b".gitignore", b".gitattributes", b".gitmodules", b"cas.toml", b"pyproject.toml")
 
 
 class Events:
@@ -63,9 +60,9 @@ class Events:
                 in_doubt = in_doubt or found is None or events > _FLOOD
             if first and last and (now - last >= quiet or now - first >= _LONGEST_BURST * quiet):
                 break
-        # A path stands for all below it.
-        tops = frozenset(path for path in paths if paths.isdisjoint(upwards(path.rpartition(b"/")[0])))
-        return None if in_doubt or len(tops) > _MOST_PATHS or not all(map(self._is_plain, tops)) else tops
+        tops, root = topmost(paths), os.fsencode(self._root)
+        is_known = not in_doubt and len(tops) <= MOST_PATHS and all(is_plain(root, path) for path in tops)
+        return tops if is_known else None
 
     def _next(self) -> list[str] | None:
         """The paths of the next tick's events. None if some may have been lost."""
@@ -92,16 +89,3 @@ class Events:
             real = os.path.join(folder if ".git" in folder.split(os.sep) else os.path.realpath(folder), name)
             if real.startswith(root):
                 yield os.fsencode(real.removeprefix(root).replace(os.sep, "/"))
-
-    def _is_plain(self, path: bytes) -> bool:
-        """Whether this is a file or nothing, is in no nested repository, and holds no rules."""
-        root = os.fsencode(self._root)
-        if path.rpartition(b"/")[2] in _RULES or b".git" in path.split(b"/"):
-            return False
-        if any(os.path.lexists(os.path.join(root, folder, b".git")) for folder in upwards(path) if folder):
-            return False
-        try:
-            mode = os.lstat(os.path.join(root, path)).st_mode
-        except OSError as error:
-            return isinstance(error, FileNotFoundError | NotADirectoryError)
-        return stat.S_ISREG(mode) or stat.S_ISLNK(mode)

@@ -159,6 +159,12 @@ class Git:
         most = [] if limit is None else [f"--max-count={limit}"]
         return (self.ask("rev-list", "--first-parent", *most, "--end-of-options", commit, "--") or "").split()
 
+    def ignores(self, paths: Iterable[bytes]) -> set[bytes]:
+        """Which of these paths the ignore rules match, whether tracked or not."""
+        process = self.start("check-ignore", "--no-index", "-z", "--stdin", feed=True)
+        answer = process.communicate(b"".join(b"./" + path + b"\0" for path in paths))[0]
+        return {path.removeprefix(b"./") for path in answer.split(b"\0")}
+
     def without_filters(self) -> list[str]:
         """Options that turn every configured filter off: `status` would run them on touched files."""
         return filters_off(self.start(*LIST_FILTERS).communicate()[0])

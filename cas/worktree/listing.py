@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from contextlib import AbstractContextManager, closing, nullcontext
 from functools import partial
 from subprocess import Popen
@@ -22,16 +22,19 @@ class Listing(ABC):
     It fills in the background: `tracked` is there after `wait_for_index`, the rest after `wait`.
     """
 
+    tracked: Sequence[bytes] = ()
+
     def __init__(self, root: str) -> None:
         self.root = root
         self.in_git = False
         self.commit: str | None = None
         self.parent: str | None = None  # the commit's first
-        self.tracked: list[bytes] = []
         self.changed: list[bytes] = []  # tracked, and not as HEAD has them
+        self.unwatched: list[bytes] = []  # marked `skip-worktree` or `assume-unchanged`
         self.absent: list[bytes] = []  # tracked, but left out by a sparse checkout
         self.untracked: list[bytes] = []
         self.ignored: set[bytes] = set()  # an ignored folder stands for all that it holds
+        self.ignored_folders: set[bytes] = set()  # those of `ignored` that git listed as folders
         self.on_close: list[Callable[[], None]] = []
 
     def wait_for_index(self) -> None:
@@ -50,21 +53,27 @@ class Listing(ABC):
 
 
 class GitListing(Listing):
-    """What git says, of the whole tree or only of some `paths`."""
+    """What git says, of the whole tree or only of some `paths`. `filters` spares running LIST_FILTERS."""
 
-    def __init__(self, root: str, *options: str, index: bool = True, paths: Collection[bytes] = ()) -> None:
+    def __init__(
+        self,
+        root: str,
+        *options: str,
+        index: bool = True,
+        paths: Collection[bytes] = (),
+        filters: bytes | None = None,
+    ) -> None:
         super().__init__(root)
         self.in_git = True
         self._git = Git(root, *options)
         self._wants_tracked = index
-        self._unwatched: list[bytes] = []  # marked `skip-worktree` or `assume-unchanged`
         try:
-            filters = self._start(*LIST_FILTERS)
+            asked = self._start(*LIST_FILTERS) if filters is None else None
             self._index = self._start("--literal-pathspecs", "ls-files", "-z", "-v", "--", *paths)
             self._head = self._start(
                 "rev-list", "--max-count=1", "--parents", "--ignore-missing", "HEAD", "--"
             )
-            self._filters = filters.communicate()[0]
+            self._filters = asked.communicate()[0] if asked else filters or b""
             self._status = self._start(
                 *filters_off(self._filters),
                 *("-c", "core.preloadIndex=false"),  # its threads would take cores from the slower survey
@@ -94,7 +103,7 @@ class GitListing(Listing):
         # Each path comes after a letter and a space. Nearly always, every letter is the plain H.
         listed = b"\0" + self._git.finish(self._index)
         if listed.count(b"\0H ") + 1 != listed.count(b"\0"):
-            self._unwatched = re.findall(rb"\0[Sa-z] ([^\0]+)", listed)
+            self.unwatched = re.findall(rb"\0[Sa-z] ([^\0]+)", listed)
             listed = re.sub(rb"\0. ", b"\0H ", listed)
         if self._wants_tracked:
             self.tracked = listed[:-1].split(b"\0H ")[1:]
@@ -108,19 +117,21 @@ class GitListing(Listing):
         for line in self._git.finish(self._status).split(b"\0")[:-1]:
             if line.startswith(b"!!"):
                 self.ignored.add(line[3:].removesuffix(b"/"))
+                if line.endswith(b"/"):
+                    self.ignored_folders.add(line[3:-1])
             elif line.startswith(b" M"):
                 modified.append(line[3:])
             else:
                 (self.untracked if line.startswith(b"??") else self.changed).append(line[3:])
-        if self._unwatched or (modified and b"filter.lfs." in self._filters):
+        if self.unwatched or (modified and b"filter.lfs." in self._filters):
             modified = self._corrected(modified)
         self.changed += modified
 
     def _corrected(self, modified: list[bytes]) -> list[bytes]:
         """The modified files, with those that git was told not to look at, and without Git LFS's."""
         root = os.fsencode(self.root)
-        self.absent = [path for path in self._unwatched if not os.path.lexists(os.path.join(root, path))]
-        present = sorted(set(self._unwatched).difference(self.absent))
+        self.absent = [path for path in self.unwatched if not os.path.lexists(os.path.join(root, path))]
+        present = sorted(set(self.unwatched).difference(self.absent))
         uses_lfs = self._git.ask("grep", "--cached", "-q", "filter=lfs", "--", "*.gitattributes") is not None
         if not present and not uses_lfs:
             return modified
@@ -130,9 +141,7 @@ class GitListing(Listing):
         return sorted(set(modified) - unseen.unchanged_large_files(self._git, modified))
 
     def ignores(self, paths: list[bytes]) -> set[bytes]:
-        process = self._git.start("check-ignore", "--no-index", "-z", "--stdin", feed=True)
-        answer = process.communicate(b"".join(b"./" + path + b"\0" for path in paths))[0]
-        return {path.removeprefix(b"./") for path in answer.split(b"\0")}
+        return self._git.ignores(paths)
 
 
 class WalkedListing(Listing):

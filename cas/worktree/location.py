@@ -6,6 +6,11 @@ import os
 
 from cas.errors import InputError
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import AnyStr
+
 STORE_NAME = ".cas"
 
 
@@ -122,6 +127,18 @@ class Location:
         if relative is None:
             raise InputError(f"{os.fspath(path)} is outside the project at {self.root}")
         return relative
+
+
+def parent_of(path: AnyStr) -> AnyStr:
+    """The folder that a project path is in. The root is the empty path."""
+    return path.rpartition("/" if isinstance(path, str) else b"/")[0]
+
+
+def upwards(path: AnyStr) -> Iterator[AnyStr]:
+    """A project path and the folders above it, the nearest first, without the root."""
+    while path:
+        yield path
+        path = parent_of(path)
 
 
 def is_under(path: str, folder: str) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import marshal
 import os
 import stat
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from io import BytesIO
 from typing import NamedTuple
@@ -17,12 +17,11 @@ from cas.store.contents import CHUNKED_ABOVE, write_stream
 from cas.store.objects import BLOB, TREE, hash_of
 from cas.store.trees import FOLDER, Entry, Folder, join
 from cas.worktree.selection import UNREADABLE, Selection
-from cas.worktree.stamps import Stamp, stamp_of
+from cas.worktree.stamps import Stamp, if_settled, stamp_of
 from cas.worktree.survey import Survey
 
 LINK = stat.S_IFLNK
 OPEN_FLAGS = sum(getattr(os, flag, 0) for flag in ("O_RDONLY", "O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
-_SECOND = 1_000_000_000
 
 
 def _packed(stamps: Sequence[Stamp | None]) -> bytes:
@@ -77,6 +76,7 @@ class Scan:
         self._trusting = trusting
         root = self._scan_folders()
         self.root, self.size = root.hash, root.size
+        self._now = trees.Lookup(batch, self.root)
 
     def save_cache(self) -> None:
         """Keep what was learned, in the transaction that stores the tree."""
@@ -107,6 +107,13 @@ class Scan:
     def learned(self) -> bool:
         return self._fresh != self._cached
 
+    def holds(self, path: bytes) -> bool:
+        return self._now.get(path) is not None
+
+    def oddities(self) -> Iterator[bytes]:
+        """The paths that `Survey.oddities_in` finds in the scanned folders."""
+        return (join(folder, name) for folder, row in self._fresh.items() for name in row.oddities)
+
     def _scan_folders(self) -> Entry:
         survey, rows = self.survey, self._batch.store.cache.group(self._cache_key)
         self._cached = {key: _Cached._make(row) for key, row in rows.items()}
@@ -116,9 +123,7 @@ class Scan:
             if folder and not is_empty:
                 above, _, name = folder.rpartition(b"/")
                 below.setdefault(above, {})[name] = entry
-        survey.note_oddities(
-            join(folder, name) for folder, row in self._fresh.items() for name in row.oddities
-        )
+        survey.note_oddities(self.oddities())
         return entry
 
     def _scan_folder(self, folder: bytes, subfolders: Folder) -> tuple[Entry, bool]:
@@ -129,7 +134,7 @@ class Scan:
             oddities = cached.oddities
         else:
             oddities = self.survey.oddities_in(folder)
-            own_stamp = None if folder in self.survey.skipped else self._if_settled(own_stamp)
+            own_stamp = None if folder in self.survey.skipped else if_settled(own_stamp, self._began)
         seen = (
             b"\0".join(names),
             _packed(stamps),
@@ -173,20 +178,11 @@ class Scan:
                 trusted.append(stamp)
             else:
                 entry, after = self._read(join(folder, name), stamp)
-                trusted.append(self._if_settled(stamp) if after == stamp and not is_shared else None)
+                trusted.append(if_settled(stamp, self._began) if after == stamp and not is_shared else None)
             if entry:
                 files[name] = entry
                 self.count += 1
         return files, trusted
-
-    def _if_settled(self, stamp: Stamp | None) -> Stamp | None:
-        """A stamp, unless it is so new that another write could still leave it the same."""
-        if stamp is None:
-            return None
-        _, _, modified, changed, _ = stamp
-        tick = 2 * _SECOND if changed % _SECOND == 0 else _SECOND // 50  # FAT's, or the kernel's clock's
-        recent = self._began - tick
-        return None if changed >= recent or recent <= modified < recent + 5 * _SECOND else stamp
 
     def _read(self, path: bytes, stamp: Stamp) -> tuple[Entry | None, Stamp | None]:
         """A file's entry, and its stamp once read. A file that changes meanwhile is read again."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -46,6 +46,10 @@ class Selection:
         self._secrets = Patterns(settings.secrets)
         self._exclude = Patterns(settings.exclude)
         self._include = Patterns(settings.include)
+        paths = [sorted(each) for each in (self._owned, self.shared, self.reports)]
+        rules = repr([paths, self._limit, settings.secrets, settings.exclude]).encode()
+        # Equal for selections that choose the same files. None for one that may choose what git ignores.
+        self.fingerprint = None if self.forced or settings.include else rules
 
     def is_owned(self, path: bytes) -> bool:
         return path in self._owned or path.startswith(self._owned_folders)
@@ -60,7 +64,7 @@ class Selection:
     def is_excluded(self, path: bytes) -> bool:
         return self._exclude.matches(path) and not self._insists_on(path)
 
-    def wanted(self, paths: list[bytes]) -> list[bytes]:
+    def wanted(self, paths: Sequence[bytes]) -> Sequence[bytes]:
         """`paths` without those that a view owns or the settings exclude."""
         if self._owned:
             owned, folders = self._owned, self._owned_folders

@@ -7,7 +7,27 @@ from operator import attrgetter
 
 Stamp = tuple[int, int, int, int, int]
 stamp_of = attrgetter("st_mode", "st_size", "st_mtime_ns", "st_ctime_ns", "st_ino")
+MODE, SIZE, MODIFIED, CHANGED, INODE = range(5)
+SECOND = 1_000_000_000
 _BY_DESCRIPTOR = os.stat in os.supports_dir_fd and hasattr(os, "O_PATH")
+
+
+def stamp_at(path: str | bytes) -> Stamp | None:
+    """None if nothing is there, or it cannot be reached."""
+    try:
+        stamp: Stamp = stamp_of(os.lstat(path))
+    except OSError:
+        return None
+    return stamp
+
+
+def if_settled(stamp: Stamp | None, began: int) -> Stamp | None:
+    """A stamp, unless it is so new that a write after the time `began` could leave it the same."""
+    if stamp is None:
+        return None
+    tick = 2 * SECOND if stamp[CHANGED] % SECOND == 0 else SECOND // 50  # FAT's, or the kernel's clock's
+    recent = began - tick
+    return None if stamp[CHANGED] >= recent or recent <= stamp[MODIFIED] < recent + 5 * SECOND else stamp
 
 
 def stamps_in(folder: bytes, names: list[bytes]) -> list[Stamp] | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import stat
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import closing
 from itertools import groupby, repeat
 from operator import itemgetter
@@ -100,6 +100,7 @@ class Survey:
         self.skipped: dict[bytes, str] = {}
         self.ignored: set[bytes] = set()
         self.foreign: set[bytes] = set()  # other worktrees of this repository
+        self.has_inner_repositories = False  # submodules, or any other `.git` that is not foreign
         self.listing = listing
         self._selection = selection
         self._common_dir = location.common_dir
@@ -114,7 +115,7 @@ class Survey:
         """Add one repository's files, and return its submodules in which a tracked file has changed."""
         selection = self._selection
 
-        def wanted(paths: list[bytes]) -> list[bytes]:
+        def wanted(paths: Sequence[bytes]) -> Sequence[bytes]:
             return selection.wanted([prefix + path for path in paths] if prefix else paths)
 
         listing.wait_for_index()
@@ -132,6 +133,7 @@ class Survey:
             if self._is_foreign(path):
                 continue
             if git_dir_of(folder) or (path in submodules and path[len(prefix) :] not in listing.changed):
+                self.has_inner_repositories = True
                 with closing(_inner_listing(folder)) as inner:
                     if (self._add_tree(inner, path + b"/") or inner.changed) and path in submodules:
                         edited.add(path)
@@ -175,8 +177,11 @@ class Survey:
             above = above.rpartition(b"/")[0]
         for path in reversed(unknown):
             stamp = self._stat(path) if self.folders[above] else None
-            if stamp and os.access(self.root + path + b"/.git", os.F_OK) and self._is_foreign(path):
-                stamp = None
+            if stamp and os.access(self.root + path + b"/.git", os.F_OK):
+                if self._is_foreign(path):
+                    stamp = None
+                else:
+                    self.has_inner_repositories = True
             self.folders[path], above = stamp if stamp and stat.S_ISDIR(stamp[0]) else None, path
         return self.folders[folder] is not None
 
