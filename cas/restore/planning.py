@@ -21,7 +21,8 @@ from cas.store.batch import Batch
 from cas.store.contents import read_pieces
 from cas.store.trees import Entry, Lookup
 from cas.text import path_bytes, path_text
-from cas.worktree.disk import Disk, upwards
+from cas.worktree.disk import Disk
+from cas.worktree.location import upwards
 from cas.worktree.plan import Plan, Spare
 
 if TYPE_CHECKING:

@@ -18,7 +18,8 @@ from cas.store import trees
 from cas.store.batch import Batch
 from cas.store.trees import Entry, Lookup, join, leaf
 from cas.text import path_bytes, path_text
-from cas.worktree.disk import Disk, parent_of, upwards
+from cas.worktree.disk import Disk
+from cas.worktree.location import parent_of, upwards
 
 IsChosen = Callable[[bytes], bool]
 

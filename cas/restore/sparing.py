@@ -13,7 +13,7 @@ from cas.restore import journal
 from cas.save.snapshot import Snapshot
 from cas.settings import FILE_NAME
 from cas.store.trees import Change, Entry, Lookup
-from cas.worktree.disk import upwards
+from cas.worktree.location import upwards
 from cas.worktree.patterns import IGNORE_FILE
 from cas.worktree.plan import Plan
 

@@ -22,13 +22,13 @@ from cas.store.objects import Objects
 from cas.store.trees import Entry, Lookup
 from cas.worktree.checkout import check_out
 from cas.worktree.commits import SUBMODULE, commit_entries
-from cas.worktree.disk import upwards
+from cas.worktree.lfs import LONGEST_POINTER, is_pointer
+from cas.worktree.location import upwards
 from cas.worktree.names import check_path
 from cas.worktree.patterns import IGNORE_FILE, IgnoreRules
 from cas.worktree.plan import Spare
 
 _SETTINGS_FILES = (FILE_NAME.encode(), b"pyproject.toml")
-_LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 
 
 class Target(NamedTuple):
@@ -116,9 +116,9 @@ def commit_target(history: History, batch: Batch, commit: str, snapshot: Snapsho
         was = trees.leaf(current.get(path))
         if (
             was
-            and taken.size < 1024
+            and taken.size < LONGEST_POINTER
             and was.hash != taken.hash
-            and batch.get(taken.hash)[1].startswith(_LFS_POINTER)
+            and is_pointer(batch.get(taken.hash)[1])
         ):
             kept.append((path, "the commit holds only a Git LFS pointer to it"))
             entries[path] = was

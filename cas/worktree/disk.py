@@ -5,7 +5,6 @@ from __future__ import annotations
 import errno
 import os
 import stat
-from collections.abc import Iterator
 from io import BytesIO
 
 from cas.store.batch import Batch
@@ -17,17 +16,6 @@ from cas.worktree.names import temporary_name
 from cas.worktree.scan import LINK, OPEN_FLAGS
 from cas.worktree.selection import Claims
 from cas.worktree.stamps import stamp_of
-
-
-def parent_of(path: bytes) -> bytes:
-    return path.rpartition(b"/")[0]
-
-
-def upwards(path: bytes) -> Iterator[bytes]:
-    """A path and the folders above it, without the root."""
-    while path:
-        yield path
-        path = parent_of(path)
 
 
 class Disk:

@@ -10,8 +10,9 @@ from functools import cache
 from cas.errors import InputError
 from cas.store.trees import Change, Entry, Lookup, join, leaf
 from cas.text import path_text
-from cas.worktree.disk import Disk, parent_of, upwards
+from cas.worktree.disk import Disk
 from cas.worktree.git import Git
+from cas.worktree.location import parent_of, upwards
 from cas.worktree.names import check_path, folded, is_in_git, is_temporary
 from cas.worktree.survey import is_worktree
 

@@ -2,30 +2,14 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
-import re
 from collections.abc import Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 
 from cas.errors import StoreError
 from cas.worktree.commits import Blobs
 from cas.worktree.git import Git
-
-_POINTER = re.compile(
-    rb"version https://git-lfs\.github\.com/spec/v1\noid sha256:([0-9a-f]{64})\nsize (\d+)\n"
-)
-_LONGEST_POINTER = 1024
-
-
-def is_pointed_at(pointer: bytes, path: bytes) -> bool:
-    """Whether the file at `path` is the one that a Git LFS pointer stands for."""
-    found = _POINTER.fullmatch(pointer)
-    with suppress(OSError):
-        if found and os.path.isfile(path) and os.path.getsize(path) == int(found[2]):
-            with open(path, "rb") as file:
-                return hashlib.file_digest(file, "sha256").hexdigest() == found[1].decode()
-    return False
+from cas.worktree.lfs import LONGEST_POINTER, is_pointed_at
 
 
 def unchanged_large_files(git: Git, paths: Sequence[bytes]) -> set[bytes]:
@@ -34,7 +18,7 @@ def unchanged_large_files(git: Git, paths: Sequence[bytes]) -> set[bytes]:
     with closing(Blobs(git)) as blobs:
         for path in paths:
             blob = None if b"\n" in path else blobs.open(b":0:" + path)
-            pointer = blob.read(min(blob.size, 1 << 20))[:_LONGEST_POINTER] if blob else b""
+            pointer = blob.read(min(blob.size, 1 << 20))[:LONGEST_POINTER] if blob else b""
             if is_pointed_at(pointer, os.path.join(os.fsencode(git.folder), path)):
                 unchanged.add(path)
     return unchanged

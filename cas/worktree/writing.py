@@ -14,7 +14,8 @@ from cas.store.contents import read_contents, read_pieces
 from cas.store.objects import Objects
 from cas.store.trees import Entry, join, with_parents
 from cas.text import path_text
-from cas.worktree.disk import Disk, parent_of, upwards
+from cas.worktree.disk import Disk
+from cas.worktree.location import parent_of, upwards
 from cas.worktree.names import is_temporary, temporary_name
 from cas.worktree.plan import Plan
 
