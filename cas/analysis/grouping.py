@@ -12,6 +12,7 @@ from cas.diff.changes import Cell
 from cas.errors import InputError
 from cas.history.filters import Filter
 from cas.history.history import History
+from cas.worktree.location import parent_of, upwards
 
 if TYPE_CHECKING:
     from cas.history.owners import Owners
@@ -22,8 +23,7 @@ ROOT = "."
 
 def folders_above(file: str) -> list[str]:
     """`a` and `a/b` for `a/b/c.py`. An absolute path starts with the folder `/`."""
-    names = file.split("/")
-    return ["/".join(names[:length]) or "/" for length in range(1, len(names))]
+    return ["/"] * file.startswith("/") + list(upwards(parent_of(file)))[::-1]
 
 
 class Grouping:

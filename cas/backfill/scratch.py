@@ -34,12 +34,12 @@ from cas.text import path_text
 from cas.tools.tool import Tool
 from cas.worktree.commits import staged_entries
 from cas.worktree.git import Git
+from cas.worktree.lfs import is_pointed_at
 from cas.worktree.listing import Listing
 from cas.worktree.location import Location, git_dir_of, is_under
 from cas.worktree.names import check_path
 from cas.worktree.scan import Scan
 from cas.worktree.survey import Survey
-from cas.worktree.unseen import is_pointed_at
 
 # What decides the bytes that a checkout writes, so that they equal those of the project's own tree.
 _INHERITED = r"^core\.(autocrlf|eol|symlinks)$"

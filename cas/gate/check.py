@@ -25,7 +25,7 @@ from cas.save.jobs import (
     only_name,
 )
 from cas.save.reports import Reports
-from cas.worktree.listing import listing_ahead
+from cas.worktree.recall import looking_ahead
 
 if TYPE_CHECKING:
     from cas.backfill.scratch import Scratch
@@ -92,7 +92,7 @@ def _check_auditors(history: History, options: Reports, request: Request) -> Che
         runs.ask_versions(jobs)
         listing = None
         if not scratch and not request.scanned and all(job.use for job in jobs):
-            listing = stack.enter_context(listing_ahead(history.location, index=True))
+            listing = stack.enter_context(looking_ahead(history.location, history.store))
         from cas.gate.running import RunningCheck
 
         judged = scratch.history if scratch else history

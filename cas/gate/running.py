@@ -27,7 +27,7 @@ from cas.save.reports import Output, Reports
 from cas.save.runs import Running, Runs
 from cas.save.snapshot import Snapshot
 from cas.text import path_text
-from cas.worktree.listing import Listing
+from cas.worktree.recall import Looking
 
 # These are imported while the tools work.
 _NEEDED_NEXT = ("cas.tools.reading", "cas.readers.text", "cas.diff.silencers")
@@ -55,7 +55,7 @@ class RunningCheck:
         self._tools: dict[str, Sequence[Job]] = {}  # each tool's jobs, by the name of its series
         self._outputs: list[Output] = []
 
-    def finish(self, missing: Sequence[Job], running: dict[str, Running], listing: Listing | None) -> Checked:
+    def finish(self, missing: Sequence[Job], running: dict[str, Running], listing: Looking | None) -> Checked:
         """`running` are the tools that have been started already, and `listing` is git's, if that has."""
         history, request, jobs = self._history, self._request, self._jobs
         bases, baselines = self._bases, self._baselines
@@ -92,7 +92,7 @@ class RunningCheck:
         verdict.audited = [self._audited(own) for own in self._tools.values()]
         return Checked(verdict, reports)
 
-    def _scan(self, policy: Policy, active: Record | None, listing: Listing | None) -> Snapshot:
+    def _scan(self, policy: Policy, active: Record | None, listing: Looking | None) -> Snapshot:
         # Installed packages are no part of a change, even where nobody has told git to ignore them.
         packages = self._today.environments if isinstance(self._today, WorkingFiles) else []
         ruled = under(self._judged, policy._replace(exclude=(*policy.exclude, *map(pattern_for, packages))))

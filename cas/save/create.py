@@ -25,8 +25,7 @@ from cas.store.batch import Batch
 from cas.store.objects import CHECKPOINT
 from cas.store.store import SUSPECT
 from cas.text import path_text, plural
-from cas.worktree.listing import Listing
-from cas.worktree.recall import Recall
+from cas.worktree.recall import Looking
 from cas.worktree.scan import Scan
 
 if TYPE_CHECKING:
@@ -50,7 +49,7 @@ def create(
     *,
     files: bool = True,
     force: bool = False,
-    listing: Listing | Recall | None = None,
+    listing: Looking | None = None,
     touched: Touched | None = None,
     scanned: Snapshot | None = None,
 ) -> Saved:

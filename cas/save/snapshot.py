@@ -25,7 +25,7 @@ from cas.store import cache_keys
 from cas.store.batch import Batch
 from cas.text import path_bytes
 from cas.worktree.listing import Listing
-from cas.worktree.recall import Recall, start_looking
+from cas.worktree.recall import Looking, Recall, start_looking
 from cas.worktree.scan import Scan
 from cas.worktree.selection import Selection
 from cas.worktree.survey import Standing, Survey, standing_of
@@ -70,7 +70,7 @@ class Snapshot:
         dry: bool = False,
         forced: Collection[bytes] = (),
         trusting: bool = True,
-        listing: Listing | Recall | None = None,
+        listing: Looking | None = None,
         touched: Touched | None = None,
     ) -> None:
         location = history.location
@@ -118,7 +118,7 @@ class Snapshot:
         self._read(reports, previous)
         self._encode()
 
-    def _start_looking(self, touched: Touched | None, *, files: bool) -> Listing | Recall:
+    def _start_looking(self, touched: Touched | None, *, files: bool) -> Looking:
         location = self._history.location
         if touched:
             return touched.listing(location.root)

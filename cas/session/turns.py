@@ -20,7 +20,7 @@ from cas.session.live import Activity, forget_old_sessions, other_folders, sessi
 from cas.session.own_work import OwnWork, brought_by_git
 from cas.session.progress import Progress, with_files
 from cas.store import trees
-from cas.worktree.listing import listing_ahead
+from cas.worktree.recall import looking_ahead
 
 Save = Callable[..., Saved]  # `cas.save.create`, for this history
 _REPEATED_WITHIN = 10_000  # milliseconds
@@ -96,7 +96,7 @@ class Turns:
         if not self._own_work:
             progress.baseline = None
         elif since := with_files(self._history, progress.since):
-            with listing_ahead(self._history.location, index=True) as listing:
+            with looking_ahead(self._history.location, self._history.store) as listing:
                 snapshot = Snapshot(self._history, since, listing=listing)
             baseline = self._own_work.baseline(since, snapshot, others.edited - own.edited)
             feedback, reports = self._own_work.check(baseline, snapshot, timeout, may_hold=may_hold)

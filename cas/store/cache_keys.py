@@ -9,5 +9,6 @@ GOALS = b"l"  # the burn-downs that were last worked out
 OPEN_COUNTS = b"o"  # and a hash of a tool's name: its open findings by file and rule
 STATUS_LINE = b"g"  # and a working tree
 REMOTE_INVENTORY = b"remote/"  # and a hash of the remote's name: the checkpoints that it has
-STATS = b"s"  # and a working tree, a NUL and a folder: the stamps and hashes of its files
+# And a working tree. Then a NUL and a folder: the stamps and hashes of its files. Or a byte 1: its last scan.
+STATS = b"s"
 SECTIONS = b"r"  # and a working tree: what each section of its last report held

@@ -9,13 +9,14 @@ import tomllib
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from fnmatch import fnmatchcase, translate
 from functools import cache
-from posixpath import basename, dirname, join, normpath
+from posixpath import basename, join, normpath
 from typing import Any, NamedTuple
 
 from cas.log import info
 from cas.text import decode
 from cas.tools.linters import TOOLS
 from cas.tools.tool import SettingsFile, Tool
+from cas.worktree.location import upwards
 
 Read = Callable[[str], bytes | None]
 # Settings in these folders belong to other people's code, or to the input of tests.
@@ -49,7 +50,7 @@ def detect(paths: Iterable[str], read: Read) -> list[Use]:
                     found[folder] = list(_uses(tool, settings, path, folder, text))
         folders = sorted(folder for folder in found if found[folder])
         for folder in folders:
-            if not (tool.nested_settings and any(above in folders for above in _upwards(folder)[1:])):
+            if not (tool.nested_settings and any(above in folders for above in [*upwards(folder), ""][1:])):
                 uses += found[folder]
     return uses
 
@@ -119,14 +120,11 @@ def _toml(text: str) -> Mapping[str, Any] | None:
         return None
 
 
-def _upwards(folder: str) -> list[str]:
-    """A folder of the project and all those above it, down to the root."""
-    return [folder, *_upwards(dirname(folder))] if folder else [""]
-
-
 def program_folders(root: str, folder: str) -> list[str]:
     """Where the project's own environments keep their programs, the nearest to `folder` first."""
-    places = (os.path.join(root, above, place) for above in _upwards(folder) for place in _PROGRAM_FOLDERS)
+    places = (
+        os.path.join(root, above, place) for above in [*upwards(folder), ""] for place in _PROGRAM_FOLDERS
+    )
     return [os.path.normpath(place) for place in places if os.path.isdir(place)]
 
 

@@ -6,13 +6,12 @@ import os
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Sequence
-from contextlib import AbstractContextManager, closing, nullcontext
 from functools import partial
 from subprocess import Popen
 
 from cas.store.trees import join
 from cas.worktree.git import LIST_FILTERS, Git, GitMissingError, filters_off, stop
-from cas.worktree.location import Location, git_dir_of
+from cas.worktree.location import git_dir_of
 from cas.worktree.patterns import IGNORE_FILE, IgnoreRules
 
 
@@ -180,11 +179,6 @@ class WalkedListing(Listing):
 
     def ignores(self, paths: list[bytes]) -> set[bytes]:
         return set(filter(self._rules.ignores, paths))
-
-
-def listing_ahead(location: Location, *, index: bool) -> AbstractContextManager[Listing | None]:
-    """Set git listing a repository now, to work beside the imports that a save has still to pay for."""
-    return closing(start_listing(location.root, True, index=index)) if location.git_dir else nullcontext()
 
 
 def start_listing(root: str, is_repository: bool, *, index: bool = True) -> Listing:

@@ -119,7 +119,10 @@ class Recall:
             self._store.cache.set(self._key, (_FORM, repr(self._marks), packed), root)
 
 
-def start_looking(location: Location, store: Store, *, files: bool) -> Listing | Recall:
+Looking = Listing | Recall
+
+
+def start_looking(location: Location, store: Store, *, files: bool) -> Looking:
     """Set git to work on a tree. Without `files`, only its standing with git is wanted."""
     index = index_stamp(location) if files else None
     if index and index[SIZE] >= LARGE_INDEX:
@@ -130,6 +133,6 @@ def start_looking(location: Location, store: Store, *, files: bool) -> Listing |
 
 def looking_ahead(
     location: Location, store: Store, *, files: bool = True
-) -> AbstractContextManager[Listing | Recall | None]:
+) -> AbstractContextManager[Looking | None]:
     """`start_looking` now, so that git works beside the imports that a save has still to pay for."""
     return closing(start_looking(location, store, files=files)) if location.git_dir else nullcontext()
