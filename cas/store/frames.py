@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from _thread import _local
+from collections.abc import Sequence
 
 import zstandard
 
@@ -10,6 +11,7 @@ from cas.errors import DamageError, StoreError
 from cas.store.objects import MAX_OBJECT_SIZE
 
 _MAGIC = zstandard.FRAME_HEADER  # left off when stored: most deltas are only tens of bytes
+UNCOMPRESSED = -131072  # the quickest level, which hardly looks for repeats
 _LEVEL = 6
 _DELTA_LEVEL = 9
 _BULK_LEVEL = 3
@@ -35,6 +37,14 @@ def _compressor(level: int, size: int, base: bytes | None) -> zstandard.ZstdComp
         level, window_log=reach, hash_log=min(reach - 2, 24), write_content_size=1
     )
     return zstandard.ZstdCompressor(dict_data=_dictionary(base), compression_params=parameters)
+
+
+def _decompressor(use: str) -> zstandard.ZstdDecompressor:
+    """Making one takes longer than decoding most frames. Each use has its own, since a stream stays open."""
+    kept: dict[str, zstandard.ZstdDecompressor] = vars(_per_thread).setdefault("decompressors", {})
+    if use not in kept:
+        kept[use] = zstandard.ZstdDecompressor()
+    return kept[use]
 
 
 def encode(data: bytes, base: bytes | None = None, level: int | None = None) -> bytes:
@@ -63,9 +73,34 @@ def decode(frame: bytes, base: bytes | None = None, limit: int = MAX_OBJECT_SIZE
             raise DamageError("A compressed frame declares a size beyond its limit")
         if base:
             return zstandard.ZstdDecompressor(_dictionary(base)).decompress(whole)
-        if not hasattr(_per_thread, "decompressor"):
-            _per_thread.decompressor = zstandard.ZstdDecompressor()
-        data: bytes = _per_thread.decompressor.decompress(whole)
+        return _decompressor("whole").decompress(whole)
     except (zstandard.ZstdError, TypeError) as error:
         raise DamageError(f"A compressed frame does not decode: {error}") from error
+
+
+def decode_deltas(base: bytes, deltas: Sequence[bytes]) -> bytes:
+    """The last of several versions, each encoded against the one before it."""
+    if not all(0 <= size_of(delta) <= MAX_OBJECT_SIZE for delta in deltas):
+        raise DamageError("A compressed frame declares a size beyond its limit")
+    first = _compressor(UNCOMPRESSED, len(base), None).compress(base)
+    try:
+        return _decompressor("deltas").decompress_content_dict_chain([first, *(_MAGIC + d for d in deltas)])
+    except (zstandard.ZstdError, ValueError) as error:
+        raise DamageError(f"A compressed frame does not decode: {error}") from error
+
+
+def decode_part(frame: bytes, start: int, size: int) -> bytes:
+    """Decode a frame only as far as one part of it. Fewer bytes come back if the frame ends too soon.
+
+    If the part before was an earlier one of the same frame, it goes on from there.
+    """
+    last_frame, reader = vars(_per_thread).pop("stream", (None, None))
+    try:
+        if reader is None or last_frame is not frame or reader.tell() > start:
+            reader = _decompressor("parts").stream_reader(_MAGIC + frame)
+        reader.seek(start)
+        data: bytes = reader.read(size)
+    except (zstandard.ZstdError, TypeError) as error:
+        raise DamageError(f"A compressed frame does not decode: {error}") from error
+    _per_thread.stream = frame, reader
     return data

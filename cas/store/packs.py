@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import OrderedDict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import accumulate
@@ -10,10 +11,13 @@ from typing import NamedTuple
 from cas.errors import DamageError
 from cas.store import frames
 from cas.store.database import Database
-from cas.store.objects import hash_of, is_named, pack, unpack
+from cas.store.objects import MAX_OBJECT_SIZE, hash_of, is_named, pack, unpack
 
 PREFIX_SIZE = 4
-_MEMORY = 64 << 20
+_PART = 64 << 10
+_MOST_PARTS = 768
+_FRAMES_MEMORY = 16 << 20
+_LAYOUT_MEMORY = 16 << 10
 # Damage can change a column's type, and can make a layout decode to anything.
 _FAULTS = (DamageError, TypeError, ValueError, IndexError)
 
@@ -61,27 +65,57 @@ class Packed(NamedTuple):
     start: int
 
 
-class Solid:
-    """A decoded pack."""
+class Parts:
+    """The parts of packs that were used last. Keeping a whole pack takes longer than decoding it."""
 
-    def __init__(self, id: int, frame: bytes, layout: bytes | None = None) -> None:
+    def __init__(self) -> None:
+        self._held: OrderedDict[tuple[Solid, int], bytes] = OrderedDict()
+
+    def get(self, solid: Solid, start: int) -> bytes:
+        key = solid, start
+        if key not in self._held:
+            self._held[key] = frames.decode_part(solid.frame, start, _PART)
+            if len(self._held) > _MOST_PARTS:
+                self._held.popitem(last=False)
+        self._held.move_to_end(key)
+        return self._held[key]
+
+    def forget(self) -> None:
+        self._held.clear()
+
+
+class Solid:
+    """A pack as it was fetched, which is decoded in parts as they are needed."""
+
+    def __init__(self, parts: Parts, id: int, frame: bytes, layout: bytes | None = None) -> None:
         self.id = id
-        self.data = frames.decode(frame)
+        self.frame = frame
         self.encoded_layout = layout
+        self._parts = parts
         self._layout = Layout.decode(layout)
+
+    def read(self, start: int, end: int) -> bytes:
+        if not 0 <= start <= end <= MAX_OBJECT_SIZE:
+            raise DamageError(f"Pack {self.id} has no such place")
+        return b"".join(
+            self._parts.get(self, at)[max(start - at, 0) : end - at]
+            for at in range(start - start % _PART, end, _PART)
+        )
 
     def __getitem__(self, number: int) -> Packed:
         kind, bounds = self._layout
-        data = self.data[bounds[number] : bounds[number + 1]]
+        data = self.read(bounds[number], bounds[number + 1])
         hash = hash_of(kind, data)
         return Packed(hash, kind, data, Slot(prefix_of(hash), self.id, number), bounds[number])
 
     def __iter__(self) -> Iterator[Packed]:
-        return map(self.__getitem__, range(len(self._layout.bounds) - 1))
+        """Its objects, as far as it decodes."""
+        with suppress(*_FAULTS):
+            yield from map(self.__getitem__, range(len(self._layout.bounds) - 1))
 
 
 class Packs:
-    """Keeps the packs that were used last in memory.
+    """Keeps the packs that it has fetched in memory, up to a limit.
 
     A gc in another process may have given a pack's id to a new one. So bytes from memory that do not have the
     expected hash are read again before they count as damaged.
@@ -91,16 +125,20 @@ class Packs:
         self._database = database
         self._held: dict[int, Solid] = {}
         self._size = 0
+        self.parts = Parts()
 
     def forget(self) -> None:
         self._held.clear()
         self._size = 0
+        self.parts.forget()
 
     def slice(self, hash: bytes, kind: int, id: int, start: int, size: int) -> bytes:
-        solid = self._recall(id)
-        if solid and is_named(kind, data := solid.data[start : start + size], hash):
-            return data
-        return self.load(id).data[start : start + size]
+        with suppress(DamageError):
+            if (solid := self._held.get(id)) and is_named(
+                kind, data := solid.read(start, start + size), hash
+            ):
+                return data
+        return self.load(id).read(start, start + size)
 
     def slots(self, hash: bytes) -> list[Slot]:
         """The slots that may be this object's."""
@@ -111,7 +149,7 @@ class Packs:
 
     def at(self, slot: Slot) -> Packed | None:
         """The object in a slot, or None if the slot or its pack is damaged."""
-        for source in (self._recall, self.load):
+        for source in (self._held.get, self.load):
             with suppress(*_FAULTS):
                 if (solid := source(slot.pack)) and (found := solid[slot.number]).slot == slot:
                     return found
@@ -139,19 +177,8 @@ class Packs:
         rows = self._database.query("SELECT * FROM packs WHERE id = ?", (id,))
         if not rows:
             raise DamageError(f"Pack {id} is missing")
-        self._drop(id)
-        solid = Solid(*rows[0])
-        while self._held and self._size + len(solid.data) > _MEMORY:
-            self._drop(next(iter(self._held)))
-        self._held[id] = solid
-        self._size += len(solid.data)
+        if self._size > _FRAMES_MEMORY:
+            self.forget()
+        solid = self._held[id] = Solid(self.parts, *rows[0])
+        self._size += len(solid.frame) + _LAYOUT_MEMORY
         return solid
-
-    def _recall(self, id: int) -> Solid | None:
-        if solid := self._held.pop(id, None):
-            self._held[id] = solid  # the last to be dropped
-        return solid
-
-    def _drop(self, id: int) -> None:
-        if solid := self._held.pop(id, None):
-            self._size -= len(solid.data)

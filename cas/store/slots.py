@@ -50,7 +50,7 @@ def _laid_out(store: Store, id: int, rows: list[Row]) -> Solid | None:
     with suppress(DamageError, TypeError, IndexError):  # verify reports the damage, and the rows must stay
         rows.sort(key=lambda row: (row.start, row.size))
         _, frame, earlier = store.database.query("SELECT * FROM packs WHERE id = ?", (id,))[0]
-        solid = Solid(id, frame, Layout.encode(rows[0].kind, (row.size for row in rows)))
+        solid = Solid(store.packs.parts, id, frame, Layout.encode(rows[0].kind, (row.size for row in rows)))
         if earlier is None and [key_of(found.hash) for found in solid] == [row.key for row in rows]:
             return solid
     return None

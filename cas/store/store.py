@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from cas.errors import DamageError
 from cas.store import frames
@@ -20,8 +20,17 @@ SUSPECT = "suspect"  # in the state: verify found damage, so a save must check a
 # hold the whole hash, and what is read is checked against all that the reader has.
 KEY_SIZE = 16
 BY_HASH = f"substr(hash, 1, 4) = substr(?1, 1, 4) AND substr(hash, 1, {KEY_SIZE}) = substr(?1, 1, {KEY_SIZE})"
-_COLUMNS = "SELECT hash, kind, size, base, start, data, id FROM objects WHERE "
-_BASE = _COLUMNS + "id = ? AND id < ?"  # a base is older than its delta, which also rules out cycles
+_COLUMNS = "hash, kind, size, base, start, data"
+# An object's row, and the key of its base if it is a delta. A base is older, which also rules out cycles.
+_ROW = f"""
+    SELECT {_COLUMNS}, (SELECT hash FROM objects WHERE id = top.base AND id < top.id AND top.data IS NOT NULL)
+    FROM objects AS top WHERE {BY_HASH}"""
+# A row and all the bases under it, oldest first.
+_CHAIN = f"""
+    WITH RECURSIVE chain (id) AS (
+        SELECT ? UNION ALL
+        SELECT base FROM chain JOIN objects USING (id) WHERE base < id AND data IS NOT NULL
+    ) SELECT {_COLUMNS} FROM objects WHERE id IN chain ORDER BY id"""
 _MEMORY = 24 << 20
 _OVERHEAD = 300  # bytes that Python needs to remember one object
 
@@ -127,10 +136,10 @@ class Store:
         found = self._recent.get(hash[:KEY_SIZE])
         if found is None and self.database.in_transaction:
             self.database.let_writers_in()
-            found = self._read_chain(hash)
+            found = self._fetch(hash)
         elif found is None:
             with self.reading():
-                found = self._read_chain(hash)
+                found = self._fetch(hash)
         if len(hash) < KEY_SIZE or not (hash in self._checked or is_named(found.kind, found.data, hash)):
             self.forget()  # the fault may be in a base
             raise DamageError(f"Object {hash.hex()[:12]} is damaged")
@@ -140,9 +149,8 @@ class Store:
     def read_unchecked(self, hash: bytes) -> tuple[int, bytes] | None:
         """Whatever a damaged object's row decodes to, for a repair to hash."""
         with suppress(DamageError, TypeError, ValueError, IndexError), self.reading():
-            [(_, kind, size, base, start, frame, _)] = self.database.query(
-                _COLUMNS + "+hash = ?", (key_of(hash),)
-            )
+            sql = f"SELECT {_COLUMNS} FROM objects WHERE +hash = ?"
+            [(_, kind, size, base, start, frame)] = self.database.query(sql, (key_of(hash),))
             if kind not in range(256):
                 return None
             if frame is None:
@@ -151,38 +159,55 @@ class Store:
             return kind, frames.decode(frame, self.read(below[0][0]).data if below else None)
         return None
 
-    def _read_chain(self, hash: bytes) -> Stored:
-        """Decode an object and the bases under it. Only one that has a slot is checked already."""
-        query, recent = self.database.query, self._recent
-        chain: list[Any] = []
-        rows = query(_COLUMNS + BY_HASH, (hash,))
-        if not rows and (packed := self.packs.find(hash)):
-            found = self._keep(None, key_of(hash), packed.kind, packed.data)
-            self._checked[packed.hash] = found
+    def _fetch(self, hash: bytes) -> Stored:
+        """Decode an object. Only one that has a slot is checked already."""
+        rows = self.database.query(_ROW, (hash,))
+        if not rows:
+            if not (packed := self.packs.find(hash)):
+                raise DamageError(f"Object {hash.hex()[:12]} is missing")
+            found = self._checked[packed.hash] = self._keep(
+                packed.hash, Stored.above(None, key_of(hash), packed.kind, packed.data)
+            )
             return found
-        while rows:
-            key, _, _, base, _, frame, id = row = rows[0]
-            below = recent.get(key) if chain else None
-            if below is None:
-                chain.append(row)
-            if below is not None or base is None or frame is None:
-                with suppress(DamageError, TypeError, IndexError):  # damage can change a column's type
-                    for link in chain[:0:-1]:
-                        below = self._decode(link, below)
-                    return self._decode(chain[0], below)
-                break
-            rows = query(_BASE, (base, id))
-        raise DamageError(f"Object {hash.hex()[:12]} is {'damaged' if chain else 'missing'}")
+        key, kind, size, base, start, frame, base_key = rows[0]
+        with suppress(DamageError, TypeError, IndexError):  # damage can change a column's type
+            if frame is None:
+                below, data = None, self.packs.slice(key, kind, base, start, size)
+            else:
+                below = None if base is None else self._recent.get(base_key) or self._decode_chain(base)
+                data = frames.decode(frame, below and below.data)
+            return self._keep(key, Stored.above(below, key, kind, data))
+        raise DamageError(f"Object {hash.hex()[:12]} is damaged")
 
-    def _decode(self, row: Any, below: Stored | None) -> Stored:
-        key, kind, size, base, start, frame, _ = row
-        if frame is None:
-            return self._keep(None, key, kind, self.packs.slice(key, kind, base, start, size))
-        return self._keep(below, key, kind, frames.decode(frame, below and below.data))
+    def _decode_chain(self, id: int) -> Stored:
+        """Decode a delta's base, from the newest version under it that is in memory.
 
-    def _keep(self, below: Stored | None, key: bytes, kind: int, data: bytes) -> Stored:
-        if self._held + len(data) > _MEMORY:
+        The versions between are kept only on a second visit to a chain: most are never asked for, and keeping
+        them takes as long as decoding them.
+        """
+        chain = self.database.query(_CHAIN, (id,))
+        origin, kind, size, base, start, frame = chain[0]
+        if frame is not None and base is not None:
+            raise DamageError("A chain of deltas has no start")
+        was_visited = origin in self._recent
+        known = max((depth for depth, row in enumerate(chain) if row[0] in self._recent), default=None)
+        if known is None:
+            data = (
+                self.packs.slice(origin, kind, base, start, size) if frame is None else frames.decode(frame)
+            )
+            known, found = 0, self._keep(origin, Stored(kind, data, 0, origin))
+        else:
+            found = self._recent[chain[known][0]]
+        links = chain[known + 1 :]
+        for run in ([link] for link in links) if was_visited or not links else [links]:
+            key, kind, *_ = run[-1]
+            data = frames.decode_deltas(found.data, [frame for *_, frame in run])
+            found = self._keep(key, Stored(kind, data, found.depth + len(run), origin))
+        return found
+
+    def _keep(self, hash: bytes, found: Stored) -> Stored:
+        if self._held + len(found.data) > _MEMORY:
             self._forget_objects()
-        self._held += len(data) + _OVERHEAD
-        found = self._recent[key] = Stored.above(below, key, kind, data)
+        self._held += len(found.data) + _OVERHEAD
+        self._recent[hash[:KEY_SIZE]] = found
         return found
