@@ -1,4 +1,4 @@
-"""Starting a save again when a gc or damage took away what it leaned on."""
+"""Finding out that a gc or damage took away what a save leans on, and starting the save again."""
 
 from __future__ import annotations
 
@@ -8,10 +8,14 @@ from typing import TypeVar
 from cas.errors import DamageError
 from cas.history import lineage
 from cas.history.history import History
+from cas.history.record import Record
 from cas.log import info
 from cas.store import cache_keys
-from cas.store.batch import SweptError
+from cas.store.batch import Batch, SweptError
+from cas.store.objects import pack
+from cas.store.shares import check_share
 from cas.store.store import SUSPECT
+from cas.text import path_bytes
 
 T = TypeVar("T")
 _ATTEMPTS = 5
@@ -37,6 +41,22 @@ def persist(history: History, attempt: Callable[[bool], T]) -> T:
             trusting = False
         history.store.refresh()
         history.reload()
+
+
+def check_next_share(history: History, batch: Batch, record: Record) -> tuple[bytes, object, bytes]:
+    """Read a few of a new checkpoint's files and findings, since a disk can change bytes without a sign.
+
+    It returns where the next save goes on, as the arguments of `Cache.set`.
+    """
+    store, key = history.store, cache_keys.NEXT_SHARE + path_bytes(history.location.key)
+    with store.reading():
+        in_files, in_findings = store.cache.get(key) or ((), ())
+        if record.root:
+            in_files = check_share(batch, {b"": record.root}, in_files)
+        if record.audits:
+            audits = {pack(audit.series): audit.hash for audit in record.audits}
+            in_findings = check_share(batch, audits, in_findings)
+    return key, (in_files, in_findings), record.hash
 
 
 def _check_after_outside_change(history: History) -> None:

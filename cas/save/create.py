@@ -16,7 +16,7 @@ from cas.history.checkpoint import SUBJECT
 from cas.history.history import History
 from cas.history.record import SAFETY, Record
 from cas.log import Phase, info
-from cas.save.attempts import persist
+from cas.save.attempts import check_next_share, persist
 from cas.save.draft import Draft, free_stamp, next_record
 from cas.save.reports import Reports
 from cas.save.snapshot import Snapshot
@@ -146,6 +146,7 @@ def _create(
     if record is None and previous and not snapshot.learned:
         return Saved(previous, created=False, scan=snapshot.scan)
     counted = cache_row(batch, previous, record) if record and previous and trusting else None
+    next_share = check_next_share(history, batch, record) if record and trusting else None
     with Phase("Writing the checkpoint"), batch.commit() as roots:
         if trusting and batch.met_damage:
             raise DamageError("The store holds a damaged object")
@@ -171,8 +172,8 @@ def _create(
                 history.update_tree_state()
             else:
                 history.set_active(record.hash)
-        if counted:
-            store.cache.set(*counted)
+        for row in filter(None, (counted, next_share)):
+            store.cache.set(*row)
     if record is None:
         assert previous is not None
         return Saved(previous, created=False, scan=snapshot.scan)
