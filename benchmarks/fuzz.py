@@ -18,7 +18,9 @@ from benchmarks.measuring import run
 with atheris.instrument_imports(include=["cas"]):
     import cas
     from cas.history import refs
-    from cas.readers import paths, reports, ruff_sections
+    from cas.readers import paths, reports
+    from cas.readers.origin import Origin
+    from cas.readers.sections import cutting, pieces, reading
     from cas.sharing import blocks, importing
 
     for format in reports.FORMATS.values():
@@ -38,9 +40,17 @@ def _project(tree: Path) -> cas.Project:
     return project
 
 
+def _by_sections(data: bytes) -> cas.Audit | None:
+    report = pieces.Pieces(data)
+    with suppress(*reading.DOUBTS):
+        layout = cutting.layout_of(report, None, Origin())
+        return reading.Sections(report, layout, {}, "", lambda audit: None).audit()
+    return None
+
+
 def _reports(tree: Path) -> Target:
     def read(data: bytes) -> None:
-        sections = ruff_sections.read_sections(data, {})
+        sections = _by_sections(data)
         try:
             audits = reports.read_report(data, "The report")
         except cas.InputError:

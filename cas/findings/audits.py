@@ -9,7 +9,7 @@ from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple
 
 from cas.findings.blobs import encode_rows, read_rows
-from cas.findings.model import RULE, Audit, Row, Rule
+from cas.findings.model import RULE, Audit, Row
 from cas.findings.sections import Section
 from cas.findings.summary import Summary
 from cas.store import trees
@@ -34,7 +34,8 @@ class StoredAudit(NamedTuple):
 class FileFindings(NamedTuple):
     """One file's findings, ready to store.
 
-    `rows` and `data` are None when they are stored already, or are a `section` that was seen before.
+    `rows` and `data` are None when they are stored already. A `section` has no `rows`, and no `data` either
+    if it was seen before.
     """
 
     entry: Entry
@@ -44,11 +45,7 @@ class FileFindings(NamedTuple):
     section: Section | None = None
 
     def decoded(self) -> FileFindings:
-        return (
-            encode_file(list(self.section.data), self.entry.source)
-            if self.section and not self.rows
-            else self
-        )
+        return self if self.section is None else encode_file(self.section.decode(), self.entry.source)
 
 
 def tree_path(file: str) -> bytes:
@@ -66,19 +63,18 @@ def file_of(path: bytes) -> str:
 
 def encode_file(rows: list[Row], source: bytes | None) -> FileFindings:
     data, rules = encode_rows(rows)
-    count = _count(rows).total() if any(map(_is_suppressed, rules)) else len(rows)
+    count = sum(not row[RULE].suppressed for row in rows) if any(map(_is_suppressed, rules)) else len(rows)
     return FileFindings(
         Entry(0, hash_of(FINDINGS, data), count, source), rows, data, any(map(_is_fatal, rules))
     )
 
 
 def encode_reported(rows: Sequence[Row], source: bytes | None) -> FileFindings:
-    """`encode_file` for an audit's own rows. A section that was seen before needs no encoding."""
+    """`encode_file` for an audit's own rows. A section needs no encoding."""
     if not (isinstance(rows, Section) and rows.is_unchanged):
         return encode_file(list(rows), source)
-    if rows.seen:
-        return FileFindings(Entry(0, rows.seen.hash, rows.seen.open, source), section=rows)
-    return encode_file(list(rows.data), source)._replace(section=rows)
+    seen = rows.seen
+    return FileFindings(Entry(0, seen.hash, seen.open, source), None, rows.blob, seen.unparsed, rows)
 
 
 def read_audit(objects: Objects, hash: bytes) -> StoredAudit:
@@ -96,10 +92,10 @@ def audit_files(objects: Objects, tree: bytes | None) -> Iterator[tuple[str, Ent
     return ((file_of(path), entry) for path, entry in trees.walk(objects, tree))
 
 
-def _count(rows: list[Row]) -> RuleCounts:
+def _count(objects: Objects, hash: bytes) -> RuleCounts:
+    """The open findings in a findings blob."""
     counts: RuleCounts = Counter()
-    rule: Rule
-    for rule, count in Counter(map(itemgetter(RULE), rows)).items():
+    for rule, count in Counter(map(itemgetter(RULE), read_rows(objects, hash))).items():
         if not rule.suppressed:
             counts[rule.id, rule.severity] += count
     return counts
@@ -127,12 +123,12 @@ def write_audit(
         if was and now and was.hash == now.hash:
             continue
         if was:
-            counts.subtract(_count(read_rows(batch, was.hash)))
+            counts.subtract(_count(batch, was.hash))
         if now:
-            _, rows, data, _, _ = by_path[path].decoded()
+            data = by_path[path].data or by_path[path].decoded().data
             if data is not None:
                 batch.put(FINDINGS, data, was.hash if was else fullest(path.rpartition(b"/")[0]), now.hash)
-            counts.update(_count(rows or read_rows(batch, now.hash)))
+            counts.update(_count(batch, now.hash))
     table = sorted((*key, count) for key, count in counts.items() if count)
     columns = [[row[column] for row in table] for column in range(3)]
     rules = batch.put(RULES, structure((), columns), before and before.rules)

@@ -125,6 +125,11 @@ def holds_json_or_xml(data: bytes) -> bool:
     return any(_find_xml(name, data) for name in _XML_FORMATS)
 
 
+def may_hold_json_or_xml(data: bytes) -> bool:
+    """Whether anything in some output, quoted or not, looks like the start of such a report."""
+    return framing.find_json(data) is not None or any(_find_xml(name, data) for name in _XML_FORMATS)
+
+
 def _find_xml(name: str, data: bytes, at: int = 0) -> re.Match[bytes] | None:
     """The next root element that starts a line or follows a tag. Any other is quoted."""
     for root in re.compile(FORMATS[name].marks[0].encode()).finditer(data, at):

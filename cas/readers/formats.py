@@ -11,21 +11,24 @@ class Format(NamedTuple):
     `shapes` holds `[` for a JSON list, `{` for an object, `L` for an object a line and `<` for XML.
     For JSON the module has `read(data: memoryview) -> list[Audit]`, and a report has all the member names of
     one of the `marks`, or after `=` just those. For XML it has a `Reader`, and the mark starts the root.
+    `file_member` names the file in an item of its list. Only a reader that takes each item alone may have
+    one: its large reports are then read by sections.
     """
 
     module: str
     shapes: str = ""
     marks: tuple[str, ...] = ()
+    file_member: str = ""
 
 
 # Where the marks of several fit, the first one counts.
 FORMATS = {
-    "sarif": Format("cas.readers.sarif", "{", ("runs", "runGuid")),
-    "ruff": Format("cas.readers.ruff", "[L", ("code end_location filename",)),
+    "sarif": Format("cas.readers.sarif", "{", ("runs", "runGuid"), "uri"),
+    "ruff": Format("cas.readers.ruff", "[L", ("code end_location filename",), "filename"),
     "effect-migrate": Format("cas.readers.effect_migrate", "{", ("toolVersion findings",)),
     "semgrep": Format("cas.readers.semgrep", "{", ("results check_id", "results errors paths")),
-    "eslint": Format("cas.readers.eslint", "[{", ("filePath messages", "results metadata")),
-    "pylint": Format("cas.readers.pylint", "[{", ("symbol message-id", "messages statistics")),
+    "eslint": Format("cas.readers.eslint", "[{", ("filePath messages", "results metadata"), "filePath"),
+    "pylint": Format("cas.readers.pylint", "[{", ("symbol message-id", "messages statistics"), "path"),
     "mypy": Format("cas.readers.mypy", "L", ("file line message hint severity",)),
     "pyright": Format("cas.readers.pyright", "{", ("generalDiagnostics",)),
     "pyrefly": Format("cas.readers.pyrefly", "{", ("errors stop_line", "=errors")),
@@ -33,15 +36,15 @@ FORMATS = {
     "oxlint": Format(
         "cas.readers.oxlint", "{", ("diagnostics filename labels", "diagnostics number_of_files")
     ),
-    "stylelint": Format("cas.readers.stylelint", "[", ("source warnings",)),
+    "stylelint": Format("cas.readers.stylelint", "[", ("source warnings",), "source"),
     "cargo": Format("cas.readers.cargo", "L", ("reason package_id", "reason success")),
     "golangci-lint": Format("cas.readers.golangci_lint", "{", ("Issues FromLinter", "Issues Report")),
     "go-vet": Format("cas.readers.go_vet", "{", ("posn message",)),
-    "shellcheck": Format("cas.readers.shellcheck", "[{", ("file level code endColumn", "=comments")),
-    "actionlint": Format("cas.readers.actionlint", "[", ("message filepath kind",)),
-    "markdownlint": Format("cas.readers.markdownlint", "[", ("fileName ruleNames",)),
+    "shellcheck": Format("cas.readers.shellcheck", "[{", ("file level code endColumn", "=comments"), "file"),
+    "actionlint": Format("cas.readers.actionlint", "[", ("message filepath kind",), "filepath"),
+    "markdownlint": Format("cas.readers.markdownlint", "[", ("fileName ruleNames",), "fileName"),
     "cas": Format("cas.readers.cas_findings", "[", ("tool rule severity message",)),
-    "code-climate": Format("cas.readers.code_climate", "[L", ("description location",)),
+    "code-climate": Format("cas.readers.code_climate", "[L", ("description location",), "path"),
     "rdjson": Format(
         "cas.readers.rdjson",
         "{L",

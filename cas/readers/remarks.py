@@ -82,6 +82,7 @@ class Remarks:
         self.warnings: list[str] = []
         self._unsuccessful = 0  # of a task runner's tasks
         self.unknown: list[str] = []  # the lines that fit nothing
+        self.counted: Counter[str] = Counter()  # the findings that no audit lists yet, by severity
 
     def take(self, lines: Iterable[str]) -> None:
         for line in (line[:_MAX_LENGTH] for line in lines):
@@ -155,7 +156,7 @@ class Remarks:
         """How the findings fall short of a total that the output gives, if they do."""
         for tool, counts in self.totals.items():
             own = [audit for audit in audits if audit.tool == tool] or audits
-            listed = Counter(
+            listed = self.counted + Counter(
                 row[RULE].severity for audit in own for rows in audit.files.values() for row in rows
             )
             if counts["errors"] > listed["error"]:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, MutableSequence
 from typing import Any
 
 import msgspec
 
-from cas.findings.model import MAX_POSITION, NO_FILE, Audit, Rule
+from cas.findings.model import MAX_POSITION, NO_FILE, Audit, Row, Rule
 from cas.readers import limits
 from cas.readers.fields import NO_RESULTS, UNKNOWN_RULE, Rules, UnreadableError, excerpt, position
 from cas.readers.sarif_rules import Described, Messages, RuleTable, item_at
@@ -39,6 +39,11 @@ def read(data: memoryview) -> list[Audit]:
     log: Log[Any] = msgspec.json.decode(
         data, type=Log[msgspec.Raw] if one_by_one else Log[Result], strict=False
     )
+    return audits_of(log, one_by_one)
+
+
+def audits_of(log: Log[Any], one_by_one: bool = False) -> list[Audit]:
+    """With `one_by_one`, the results are still their bytes."""
     runs = log.runs or []
     external = [*(log.inline_external_properties or ()), *(r.external_property_file_references for r in runs)]
     if log.run_guid or any(parts.get(name) for parts in external if parts for name in _NEEDED):
@@ -49,7 +54,7 @@ def read(data: memoryview) -> list[Audit]:
     if not runs:
         raise UnreadableError("is SARIF with no runs, so nothing was analysed")
     audits: dict[tuple[str, str], Audit] = {}
-    messages = Messages()
+    messages = Messages(limits.MAX_MESSAGES_LENGTH)
     for run in runs:
         driver = run.tool.driver
         tool = driver.name.lower() if driver.name.lower() in _LOWER_CASE_TOOLS else driver.name
@@ -60,64 +65,74 @@ def read(data: memoryview) -> list[Audit]:
         results: Iterable[Any] = run.results or ()
         if one_by_one:
             results = map(msgspec.json.Decoder(Result, strict=False).decode, results)
-        _add_results(audit, run, results, messages)
+        Results(run, audit).add(results, audit.files, messages)
         _add_parse_errors(audit, run)
         if audit.problem in (None, NO_RESULTS) and (problem := _problem(run)):
             audit.complete, audit.problem = False, problem
     return list(audits.values())
 
 
-def _add_results(audit: Audit, run: Run[Any], results: Iterable[Result], messages: Messages) -> None:
-    table = RuleTable(run, audit)
-    rules = Rules()
-    kinds: dict[object, Described | None] = {}
-    paths: dict[ArtifactLocation | None, str] = {}
-    artifact: object = run  # equal to no location, so that the first result starts a file
-    ours = bool(run.conversion and run.conversion.tool.driver.name == "cas")
-    verbatim = ours or audit.tool == "ruff"  # ruff quotes code without doubling braces
-    for result in results:
-        kind = (
-            result.rule_id,
-            result.level,
-            result.rule_index,
-            result.rule,
-            result.kind,
-            result.baseline_state,
-            result.suppressions,
-            result.provenance,
-            bool(result.fixes) and audit.tool != "ruff",  # ruff lists its unsafe fixes too
-        )
-        try:
-            described = kinds[kind]
-        except KeyError:
-            described = table.describe(result, fixable=kind[-1])
-            kinds[kind] = described = described and described._replace(rule=rules[described.rule])
-        if described is None:
-            continue
-        rule = described.rule
+class Results:
+    """Makes findings of one run's results. `audit` is the run's, and gets the warnings."""
 
-        message = result.message
-        text = message and message.text
-        if not text or (not verbatim and ("{" in text or "}" in text or "](" in text)):
-            text = messages.text(message, described)
-        elif ours:
-            text = text.replace("{{", "{").replace("}}", "}")
+    def __init__(self, run: Run[Any], audit: Audit) -> None:
+        self._run = run
+        self._is_ruff = audit.tool == "ruff"
+        self._table = RuleTable(run, audit)
+        self._rules = Rules()
+        self._kinds: dict[object, Described | None] = {}
 
-        places = result.locations
-        place = (places and places[0].physical_location) or _first_physical(places)
-        if place.artifact_location != artifact:
-            artifact = place.artifact_location
-            if artifact not in paths:
-                paths[artifact] = _path(run, artifact)
-            add = audit.files[paths[artifact]].append
-        region = place.region or _NO_REGION
-        line = region.start_line or 0
-        column = region.start_column or 0
-        end_column = region.end_column or 0
-        end_line = region.end_line or (end_column and line)
-        if not 0 <= line | column | end_line | end_column < MAX_POSITION:
-            line, column, end_line, end_column = map(position, (line, column, end_line, end_column))
-        add((line, column, end_line, end_column, rule, text))
+    def add(
+        self, results: Iterable[Result], files: dict[str, MutableSequence[Row]], messages: Messages
+    ) -> None:
+        kinds, is_ruff, conversion = self._kinds, self._is_ruff, self._run.conversion
+        paths: dict[ArtifactLocation | None, str] = {}
+        artifact: object = self  # equal to no location, so that the first result starts a file
+        ours = bool(conversion and conversion.tool.driver.name == "cas")
+        verbatim = ours or is_ruff  # ruff quotes code without doubling braces
+        for result in results:
+            kind = (
+                result.rule_id,
+                result.level,
+                result.rule_index,
+                result.rule,
+                result.kind,
+                result.baseline_state,
+                result.suppressions,
+                result.provenance,
+                bool(result.fixes) and not is_ruff,  # ruff lists its unsafe fixes too
+            )
+            try:
+                described = kinds[kind]
+            except KeyError:
+                described = self._table.describe(result, fixable=kind[-1])
+                kinds[kind] = described = described and described._replace(rule=self._rules[described.rule])
+            if described is None:
+                continue
+            rule = described.rule
+
+            message = result.message
+            text = message and message.text
+            if not text or (not verbatim and ("{" in text or "}" in text or "](" in text)):
+                text = messages.text(message, described)
+            elif ours:
+                text = text.replace("{{", "{").replace("}}", "}")
+
+            places = result.locations
+            place = (places and places[0].physical_location) or _first_physical(places)
+            if place.artifact_location != artifact:
+                artifact = place.artifact_location
+                if artifact not in paths:
+                    paths[artifact] = _path(self._run, artifact)
+                add = files[paths[artifact]].append
+            region = place.region or _NO_REGION
+            line = region.start_line or 0
+            column = region.start_column or 0
+            end_column = region.end_column or 0
+            end_line = region.end_line or (end_column and line)
+            if not 0 <= line | column | end_line | end_column < MAX_POSITION:
+                line, column, end_line, end_column = map(position, (line, column, end_line, end_column))
+            add((line, column, end_line, end_column, rule, text))
 
 
 def _add_parse_errors(audit: Audit, run: Run[Any]) -> None:

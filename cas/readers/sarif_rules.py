@@ -100,8 +100,8 @@ class RuleTable:
 class Messages:
     """Makes the messages of one report, within a bound on what its templates may grow to."""
 
-    def __init__(self) -> None:
-        self._room = limits.MAX_MESSAGES_LENGTH
+    def __init__(self, room: int) -> None:
+        self.room = room
 
     def text(self, message: Message | None, described: Described) -> str:
         message = message or Message()
@@ -132,8 +132,8 @@ class Messages:
         return message.markdown or (summary and summary.text) or message.id or ""
 
     def _spend(self, length: int) -> None:
-        self._room -= length
-        if self._room < 0:
+        self.room -= length
+        if self.room < 0:
             raise UnreadableError(
                 f"has messages that expand past the limit of {limits.MAX_MESSAGES_LENGTH:,} characters"
             )

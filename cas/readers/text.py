@@ -49,14 +49,14 @@ def read(data: bytes, origin: Origin) -> list[Audit]:
         raise UnreadableError(
             f"is in a layout of {remarks.unread} that cas does not read", tool=remarks.unread
         )
-    tools = _tools(styles | remarks.totals.keys(), origin.tool)
+    tools = tools_of(styles | remarks.totals.keys(), origin.tool)
     audits = [
-        audit for package, found in by_package.items() for audit in _audits(found, tools, package, remarks)
+        audit for package, found in by_package.items() for audit in audits_of(found, tools, package, remarks)
     ]
     if not audits:
         _check_clean(remarks, unexplained, origin)
     if not origin.tool:
-        audits += _all_clear(remarks, audits)
+        audits += all_clear(remarks, audits)
     audits = audits or [Audit(origin.tool)]
     remarks.apply_to(audits)
     return audits
@@ -100,7 +100,7 @@ def _check_clean(remarks: Remarks, unexplained: list[str], origin: Origin) -> No
         remarks.warnings += remarks.unknown[-2:]  # nothing else tells the user what the run did
 
 
-def _all_clear(remarks: Remarks, audits: Sequence[Audit]) -> list[Audit]:
+def all_clear(remarks: Remarks, audits: Sequence[Audit]) -> list[Audit]:
     """A clean audit for each tool that has none among `audits`, and says that it found nothing."""
     zeros = [[tool] for tool, counts in remarks.totals.items() if tool and counts and not counts.total()]
     named = {audit.tool for audit in audits}
@@ -112,7 +112,7 @@ def _all_clear(remarks: Remarks, audits: Sequence[Audit]) -> list[Audit]:
     return list(clean.values())
 
 
-def _tools(spoken: set[str], known: str) -> dict[str, str]:
+def tools_of(spoken: set[str], known: str) -> dict[str, str]:
     """The tool behind each style. For the styles that several share, the rest of the output tells."""
     if known:
         return dict.fromkeys(spoken, known)
@@ -125,7 +125,7 @@ def _tools(spoken: set[str], known: str) -> dict[str, str]:
     }
 
 
-def _audits(found: Iterable[Line], tools: dict[str, str], package: str, remarks: Remarks) -> list[Audit]:
+def audits_of(found: Iterable[Line], tools: dict[str, str], package: str, remarks: Remarks) -> list[Audit]:
     audits: dict[str, Audit] = {}
     rules = Rules()
     by_kind: dict[object, Rule] = {}
@@ -162,6 +162,11 @@ def _is_own_note(line: Line, tool: str, follows: bool) -> bool:
     if line.style in ("compiler", "gcc"):
         return False
     return line.rule != UNKNOWN_RULE or not follows
+
+
+def leans_on_previous(note: Line, tool: str) -> bool:
+    """Whether only the finding before a note tells if the note is a finding too."""
+    return _is_own_note(note, tool, follows=True) != _is_own_note(note, tool, follows=False)
 
 
 def _stops(line: Line, tool: str, summarised: bool) -> bool:

@@ -78,6 +78,7 @@ class Scanner:
         self._origin = origin
         self.found: list[Line] = []
         self.leftover: list[str] = []
+        self.looks_back = False  # whether a finding before these lines would have changed the result
         at = settled = 0
         while at < len(lines):
             text = lines[at].strip()
@@ -89,11 +90,17 @@ class Scanner:
                 self.found.append(found)
                 settled = len(self.leftover)
             elif _is_underline(text):
+                self.looks_back |= not self.found
                 if self.found and self.found[-1].style == "coded":
                     del self.leftover[settled:]  # flake8 quotes a whole string of several lines
                 settled = len(self.leftover)
             elif not self._is_part(text, at):
                 self.leftover.append(text)
+
+    def ends_at_blank(self) -> bool:
+        """Whether the last line is blank, and no finding goes on past it, as one of pylint's may."""
+        located = filter(None, (_LOCATED.match(line.strip()) for line in self._lines if ": " in line))
+        return self._lines[-2:] == ["", ""] and not any(_PYLINT.match(match["rest"]) for match in located)
 
     def _is_quoted(self, at: int) -> bool:
         """Whether the line before `at` is source code that is shown under a finding, and may be anything."""
@@ -144,6 +151,15 @@ class Scanner:
     def _patterns(self) -> list[tuple[str, re.Pattern[str]]]:
         dialects = sorted(self._origin.dialects.items(), key=lambda item: item[0] != self._origin.tool)
         return [(tool, re.compile(pattern)) for tool, dialect in dialects for pattern in dialect.findings]
+
+
+def is_fresh_start(line: str, *, after_blank: bool) -> bool:
+    """Whether the lines before this one are scanned as if the text ended there.
+
+    `after_blank` says that their scanner `ends_at_blank`, or finds nothing.
+    """
+    is_own = bool(line[:1].strip()) and not line.startswith("--> ") and not _is_underline(line)
+    return is_own and (after_blank or bool(_LOCATED.match(line)))
 
 
 def _is_underline(line: str) -> bool:

@@ -113,7 +113,6 @@ class Auditing:
             from cas.save.departures import Earlier
             from cas.save.gaps import Gaps
 
-            files = {file: found.decoded() for file, found in files.items()}
             previous = self._previous
             assert previous
             origin = Earlier(self._sources.seen_by(old, previous.root), previous.git and previous.git.commit)

@@ -74,7 +74,7 @@ class Gaps:
         return traced.keys() & self._earlier.keys()
 
     def _reported(self, file: str) -> AuditedFile:
-        return self._sources.audited(file, self._files[file].entry, rows=self._files[file].rows)
+        return self._sources.audited(file, self._files[file].entry, rows=self._files[file].decoded().rows)
 
     def _audited(self, file: str) -> AuditedFile:
         return self._sources.audited(file, self._earlier[file])
@@ -93,7 +93,7 @@ class Gaps:
                     names[file] = old
         for file, old in names.items():
             was = self._earlier[old]
-            before, now = read_rows(self._sources.objects, was.hash), self._files[file].rows or []
+            before, now = read_rows(self._sources.objects, was.hash), self._files[file].decoded().rows or []
             if kept := [row for row in before if not row[RULE].fatal]:
                 errors = [row for row in now if row[RULE].fatal]
                 # Some files never parse, such as templates, and a tool may find more in them all the same.

@@ -130,14 +130,17 @@ def _read(history: History, report: Report, reports: Reports, sections: SectionC
     from cas.tools.linters import tool_named
     from cas.tools.reading import read_output
 
+    data: bytes | str
     if isinstance(report, bytes):
         source, data = "The report", report
     elif isinstance(report, NamedReport):
         source, data = report
     else:
-        source, data = os.fspath(report), load_report(_path_of(history, report))
-    if reports.format in (None, "ruff") and (audit := sections.read(data)):
+        source, data = os.fspath(report), _path_of(history, report)
+    if audit := sections.read(data, source, reports.format, reports.tool):
         return [audit]
+    if isinstance(data, str):
+        data = load_report(data)
     try:
         return read_output(data, source, reports.format, tool_named(reports.tool or ""))
     except EmptyReportError:

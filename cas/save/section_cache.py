@@ -1,46 +1,67 @@
-"""What the sections of a working tree's last large report came to, so that only changed ones are decoded."""
+"""What the sections of a working tree's last large reports came to, so that only changed ones are decoded."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from functools import cached_property, partial
+import os
+from functools import partial
 
-from cas.findings.audits import FileFindings
 from cas.findings.model import Audit
 from cas.findings.sections import Seen
 from cas.history.history import History
+from cas.log import info
 from cas.store import cache_keys
 from cas.text import path_bytes
 from cas.version import VERSION
 
 WORTH_IT = 128 << 10
-# What a section comes to depends on the reader, so raise the number whenever that changes.
-_READING = f"{VERSION}+2"
+# What a section comes to depends on the readers and on the tools' records. Raise the number when they change.
+_READING = f"{VERSION}+3"
 
 
 class SectionCache:
+    """It has a row for each format, so that saving one tool's report does not cost another's its sections."""
+
     def __init__(self, history: History) -> None:
         self._cache = history.store.cache
-        self._key = cache_keys.SECTIONS + path_bytes(history.location.key)
+        self._prefix = cache_keys.SECTIONS + path_bytes(history.location.key) + b"\0"
+        self._known: dict[str, dict[int, Seen]] = {}
+        self._seen: dict[str, dict[int, Seen]] = {}
 
-    @cached_property
-    def _known(self) -> dict[int, Seen]:
-        version, rows = self._cache.get(self._key) or (None, ())
-        return {key: Seen._make(seen) for key, seen in rows} if version == _READING else {}
+    def _known_of(self, format: str) -> dict[int, Seen]:
+        if format not in self._known:
+            version, keys, rows = self._cache.get(self._prefix + format.encode()) or (None, (), ())
+            is_current = version == _READING
+            self._known[format] = dict(zip(keys, map(Seen._make, rows), strict=True)) if is_current else {}
+        return self._known[format]
 
-    def read(self, report: bytes) -> Audit | None:
-        if len(report) < WORTH_IT:
+    def read(self, report: bytes | str, name: str, format: str | None, tool: str | None) -> Audit | None:
+        """The audit in these bytes, or in the file at this path. None if it has to be read as a whole."""
+        from cas.readers import limits
+        from cas.readers.sections.cutting import layout_of
+        from cas.readers.sections.pieces import FilePieces, Pieces
+        from cas.readers.sections.reading import DOUBTS, Sections
+        from cas.tools.linters import tool_named
+        from cas.tools.reading import interpret, origin_of
+
+        if isinstance(report, str) and not os.path.isfile(report):
             return None
-        from cas.readers.ruff_sections import read_sections
-        from cas.tools.reading import mark_unparsed
+        writer = tool_named(tool or "")
+        origin = origin_of(writer)
+        try:
+            pieces = FilePieces(report, name) if isinstance(report, str) else Pieces(report, name)
+            if not WORTH_IT <= pieces.size <= limits.MAX_REPORT_BYTES:
+                return None
+            layout = layout_of(pieces, format, origin)
+            known = self._known_of(layout.format)
+            sections = Sections(pieces, layout, known, origin.tool, partial(interpret, tool=writer))
+            audit = sections.audit()
+        except DOUBTS as doubt:
+            info("%s is decoded as a whole: %s", name, doubt)
+            return None
+        self._seen.setdefault(layout.format, {}).update(sections.seen)
+        return audit
 
-        return read_sections(report, self._known, partial(mark_unparsed, "ruff"))
-
-    def save(self, files: Iterable[FileFindings]) -> None:
-        known = {
-            section.key: section.seen or Seen(section.length, section.digest, entry.hash, entry.size)
-            for entry, _, _, unparsed, section in files
-            if section and not unparsed
-        }
-        if known and known != self._known:
-            self._cache.set(self._key, (_READING, list(known.items())))
+    def save(self) -> None:
+        for format, seen in self._seen.items():
+            if seen != self._known[format]:
+                self._cache.set(self._prefix + format.encode(), (_READING, list(seen), list(seen.values())))

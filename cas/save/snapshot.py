@@ -163,7 +163,7 @@ class Snapshot:
             self.scan.save_cache()
         if self._recall:
             self._recall.save()
-        self._sections.save(self.findings())
+        self._sections.save()
 
     def fill(self, record: Record, previous: Record | None, dropped: Sequence[str] = ()) -> Record:
         """`record` with this snapshot's git state, files and audits, built on those of `previous`."""

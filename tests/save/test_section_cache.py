@@ -36,7 +36,7 @@ def test_only_changed_files_are_decoded(box, monkeypatch, style):
     decoded, read = [], ruff.read
     monkeypatch.setattr(ruff, "read", lambda data: decoded.append(len(json.loads(bytes(data)))) or read(data))
     assert_read_as_a_whole(box, report())
-    assert decoded == [3, 9]  # b.py's, and the plain reading's
+    assert decoded == [3, 0, 9]  # b.py's, the empty list around the sections, and the plain reading's
     assert box.project.latest().changes[:2] == (1, 0)
 
 

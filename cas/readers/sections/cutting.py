@@ -1,0 +1,99 @@
+"""Finding a report's sections, and which of them were seen before."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import NamedTuple
+from zlib import crc32
+
+from blake3 import blake3
+
+from cas.findings.sections import Seen
+from cas.readers import framing
+from cas.readers.extraction import may_hold_json_or_xml
+from cas.readers.formats import FORMATS, identify
+from cas.readers.origin import Origin
+from cas.readers.sections.layout import Layout, NotSectionsError
+from cas.readers.sections.pieces import Pieces
+from cas.text import encoding_of
+
+_HEAD = 64 << 10
+_MAX_HEAD = 16 << 20  # tables of rules and files may come before the first section
+_AHEAD = 16 << 10  # within which a section names its file
+_REPEATS = 16  # how many sections may be of a file that had one before, besides a quarter of them all
+
+
+class Cut(NamedTuple):
+    key: int  # a checksum of its first bytes, to find it by next time
+    start: int
+    length: int
+    digest: bytes
+    seen: Seen | None
+
+
+def digest_of(data: bytes | memoryview) -> bytes:
+    return blake3(data).digest(16)
+
+
+def layout_of(report: Pieces, format: str | None, origin: Origin) -> Layout:
+    """The layout of the format that `read_report` would take the report for."""
+    head = bytes(report.read(0, _HEAD))
+    if b"\x1b" in head or encoding_of(head) != "utf-8":
+        raise NotSectionsError("it has colours, or is not plain UTF-8")
+    if format in (None, "text") and not may_hold_json_or_xml(head):
+        from cas.readers.sections.text_blocks import TextLayout
+
+        return TextLayout(head, origin)
+    if framing.find_json(head) != 0:
+        raise NotSectionsError("it does not start with JSON")
+    name = format or identify(head[0], framing.leading_keys(head, 0))
+    if name == "sarif":
+        from cas.readers.sections.sarif_results import SarifLayout
+
+        return SarifLayout(name)
+    if name in FORMATS and FORMATS[name].file_member:
+        from cas.readers.sections.json_lists import ListLayout
+
+        return ListLayout(name)
+    raise NotSectionsError("its format has no sections")
+
+
+def cut(report: Pieces, layout: Layout, known: Mapping[int, Seen]) -> list[Cut]:
+    """The sections in their order. There is at least one."""
+    cuts: list[Cut] = []
+    names = set()
+    at, sight, opening = 0, _HEAD, None
+    while not (opening := layout.first(report.read(0, sight))) and sight < min(report.size, _MAX_HEAD):
+        sight *= 4
+    while opening:
+        gap, first_bytes, name = opening
+        at += gap
+        seen = known.get(key := crc32(first_bytes))
+        if seen:
+            length = seen.length
+            piece = report.read(at, length + _AHEAD)
+            opening = layout.following(piece[length:])
+        # The same bytes are not the same section if more findings of its file follow them.
+        if seen and opening and opening[2] != name and digest_of(piece[:length]) == seen.digest:
+            digest = seen.digest
+        elif length := _length(report, layout, at, name, seen.length if seen else 0):
+            piece = report.read(at, length + _AHEAD)
+            opening, digest = layout.following(piece[length:]), digest_of(piece[:length])
+        else:
+            break
+        cuts.append(Cut(key, at, length, digest, seen if seen and seen.digest == digest else None))
+        at += length
+        names.add(name)
+        if len(cuts) - len(names) > _REPEATS + len(cuts) // 4:
+            raise NotSectionsError("its findings are not grouped by file")
+    if not cuts:
+        raise NotSectionsError("it has no section")
+    return cuts
+
+
+def _length(report: Pieces, layout: Layout, at: int, name: bytes, expected: int) -> int:
+    """That of the section at `at`, or 0 if it has no end."""
+    sight = expected + 4 * _AHEAD
+    while not (length := layout.length(bytes(report.read(at, sight)), name)) and at + sight < report.size:
+        sight *= 4
+    return length or 0

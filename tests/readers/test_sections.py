@@ -1,0 +1,284 @@
+"""Reading a report by sections gives exactly what a whole decode gives, whatever was read before it."""
+
+import json
+from collections import Counter
+from functools import partial
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from cas.findings.audits import encode_file, encode_reported
+from cas.findings.sections import Section
+from cas.readers.formats import FORMATS
+from cas.readers.sections.cutting import layout_of
+from cas.readers.sections.pieces import Pieces
+from cas.readers.sections.reading import DOUBTS, Sections
+from cas.tools.linters import tool_named
+from cas.tools.reading import interpret, origin_of, read_output
+
+FILES = ["a.py", "b.py", "src/c d.py", "é.py", "e.c"]
+RULES = ["F401", "E501", "E999", "syntax-error"]
+MESSAGES = ["unused", "a {0} b", 'has "filename": "b.py"},{"uri": "a.py"}]', "}]}", "x\\", "é (w)"]
+STYLES = [{}, {"separators": (",", ":")}, {"indent": 2}, {"indent": 1, "sort_keys": True}]
+
+# Each finding is a file, a line, a rule, a message, and a number that picks one of its format's variants.
+ITEMS = {
+    "ruff": lambda file, line, rule, message, variant: {
+        "cell": 2 if variant == 1 else None,
+        "code": None if variant == 2 else rule,
+        "end_location": {"row": line, "column": 9},
+        "filename": None if variant == 3 else file,
+        "fix": {"applicability": "safe", "edits": [{"content": "{"}, {}]} if variant == 4 else None,
+        "location": {"row": line, "column": 1},
+        "message": message,
+        "severity": {5: "warning", 6: "odd"}.get(variant, "error"),
+    },
+    "eslint": lambda file, line, rule, message, variant: {
+        "filePath": file,
+        "messages": [{"ruleId": rule, "severity": 2, "message": message, "line": line, "fatal": variant == 1}]
+        * (variant != 2),
+        "suppressedMessages": [{"ruleId": rule, "severity": 1, "message": message}] * (variant == 3),
+    },
+    "pylint": lambda file, line, rule, message, variant: {
+        "type": {1: "fatal", 2: "odd"}.get(variant, "warning"),
+        "line": line,
+        "path": file,
+        "symbol": "duplicate-code" if variant == 3 else rule,
+        "message": message,
+        "message-id": "W0611",
+    },
+    "stylelint": lambda file, line, rule, message, variant: {
+        "source": file,
+        "warnings": [{"text": message, "rule": rule, "line": line}],
+        "deprecations": [{"text": "old"}] * (variant == 1),
+        "invalidOptionWarnings": [{"text": "bad"}] * (variant == 2),
+    },
+    "shellcheck": lambda file, line, rule, message, variant: {
+        "file": file,
+        "line": line,
+        "column": 1,
+        "endColumn": 2,
+        "level": "info",
+        "message": message,
+        "code": 1072 + variant,
+    },
+    "actionlint": lambda file, line, rule, message, variant: {
+        "message": message,
+        "filepath": file,
+        "line": line,
+        "kind": rule,
+    },
+    "markdownlint": lambda file, line, rule, message, variant: {
+        "fileName": file,
+        "lineNumber": line,
+        "ruleNames": [rule],
+        "ruleDescription": message,
+    },
+    "code-climate": lambda file, line, rule, message, variant: {
+        "description": message,
+        "check_name": rule,
+        "location": {"path": file, "lines": {"begin": line}},
+    },
+}
+
+
+def json_list(format, findings, frame):
+    return json.dumps([ITEMS[format](*finding) for finding in findings], **STYLES[frame % 4])
+
+
+def sarif_result(file, line, rule, message, variant):
+    def at(artifact):
+        return [{"physicalLocation": {"artifactLocation": artifact, "region": {"startLine": line}}}]
+
+    return {
+        "ruleId": rule,
+        "message": {"text": message},
+        "locations": at({"uri": file, "uriBaseId": "SRC"}),
+    } | {
+        1: {"ruleId": None, "ruleIndex": 0},
+        2: {"message": {"id": "m", "arguments": [message]}},
+        3: {"locations": at({"index": 0}), "analysisTarget": {"uri": file}},
+        4: {"relatedLocations": at({"uri": "other.py"})},
+        5: {"kind": "pass"},
+        6: {"level": "odd"},
+        7: {"locations": []},
+        8: {"suppressions": [{"kind": "inSource"}]},
+    }.get(variant, {})
+
+
+def sarif(findings, frame):
+    level = "note" if frame == 4 else "error"
+    rules = [
+        {"id": rule, "defaultConfiguration": {"level": level}, "messageStrings": {"m": {"text": "{0}!"}}}
+        for rule in (RULES[::-1] if frame == 5 else RULES)
+    ]
+    override = {"descriptor": {"id": "F401"}, "configuration": {"level": "warning"}}
+    run = {
+        "tool": {"driver": {"name": {6: "ruff", 7: "tsc"}.get(frame, "lint"), "rules": rules}},
+        "artifacts": [{"location": {"uri": "b.py" if frame == 8 else "z.py"}}],
+        "originalUriBaseIds": {"SRC": {"uri": "file:///other/" if frame == 9 else "file:///top/"}},
+        "invocations": [
+            {"executionSuccessful": frame != 10, "ruleConfigurationOverrides": [override] * (frame == 11)}
+        ],
+        "automationDetails": {"id": "nightly/1" if frame == 12 else "1"},
+        "results": [sarif_result(*finding) for finding in findings],
+    }
+    decoy = {"properties": {"results": run["results"]}} if frame == 13 else {}
+    runs = [{**run, "results": []}] if decoy else [run] * (1 + (frame == 14))
+    return json.dumps({**decoy, "runs": runs}, **STYLES[frame if frame < 4 else 0])
+
+
+# What may stand in a finding's place in text, and change how its neighbours are read.
+ODD_TEXT = [
+    "{file}:{line}:1: {rule} [*] {message}\n",
+    "{file}:{line}:1: {rule} {message}\nimport os\n^\n",
+    "{file}:{line}:1: {rule} {message}\n    ^\n",
+    "{file}:{line}:1: C0301: {message}\nmore (long-line)\n",
+    "{file}:{line}:1: C0301: never ends\n\n",
+    "{file}:{line}: error: wrapped\n",
+    "{message}  [misc]\n",
+    "{file}:{line}:1: note: {message}\n",
+    "{file}:{line}:1: warning: {message} [-Wall]\n",
+    "{file}:{line}:1: fatal error: {message}\n",
+    "{file}({line},1): error TS2322: {message}\n  because\n",
+    "{rule} {message}\n--> {file}:{line}:1\n",
+    "E1 a header (symbol)\n--> {file}:{line}:1\n\n",
+    "web:lint: {file}:{line}:1: {rule} {message}\n",
+    "************* Module m\n",
+    "warning: something\n",
+    "Found 1 error.\n",
+    "Success: no issues found in 1 source file\n",
+    "Traceback (most recent call last):\n",
+    '[{{"filePath": "x.js", "messages": []}}]\n',
+    "<checkstyle></checkstyle>\n",
+    "\x1b[1m{file}\x1b[0m:{line}:1: {rule} {message}\n",
+]
+
+
+def text(usual, findings, frame):
+    forms = [usual, *ODD_TEXT]
+    body = "".join(
+        forms[variant].format(file=file, line=line, rule=rule, message=message)
+        for file, line, rule, message, variant in findings
+    )
+    head = {1: "> lint\n", 2: "warning: old settings\n", 3: "error: no\n"}.get(frame, "")
+    tail = {
+        4: "",
+        5: f"Found {len(findings) + 1} errors.\n",
+        6: f"Found {len(findings)} errors in 2 files (checked 9 source files)\n",
+        7: "^\n",
+    }.get(frame, f"Found {len(findings)} errors.\n")
+    return (head + body + tail).replace("\n", "\r\n" if frame == 8 else "\n")
+
+
+WRITERS = {
+    **{format: partial(json_list, format) for format in ITEMS},
+    "sarif": sarif,
+    "concise": partial(text, "{file}:{line}:1: {rule} {message}\n"),
+    "full": partial(text, "{rule} {message}\n --> {file}:{line}:1\n  |\n1 | x\n  | ^\nhelp: do\n\n"),
+    "mypy": partial(text, "{file}:{line}: error: {message}  [misc]\n"),
+    "plain": partial(text, "{file}:{line}:1: warning: {message}\n"),
+}
+
+
+def by_sections(data, known, tool=None):
+    report, origin = Pieces(data), origin_of(tool)
+    try:
+        layout = layout_of(report, None, origin)
+        sections = Sections(report, layout, known, origin.tool, partial(interpret, tool=tool))
+        audit = sections.audit()
+    except DOUBTS:
+        return None
+    known.update(sections.seen)
+    return audit
+
+
+def stored(rows):
+    found = encode_reported(rows, None)
+    return found.entry, found.unparsed
+
+
+def assert_same(audit, data, tool=None):
+    (whole,) = read_output(data, "The report", None, tool)
+    assert vars(audit) | {"files": None} == vars(whole) | {"files": None}
+    assert {file: stored(rows) for file, rows in audit.files.items()} == {
+        file: stored(rows) for file, rows in whole.files.items()
+    }
+    for file, rows in audit.files.items():
+        assert Counter(rows) == Counter(whole.files[file])
+        if isinstance(rows, Section) and rows.blob:
+            assert rows.blob == encode_file(list(whole.files[file]), None).data
+
+
+def test_every_format_with_sections_is_tested():
+    assert {name for name, format in FORMATS.items() if format.file_member} <= WRITERS.keys()
+
+
+@pytest.mark.parametrize("kind", WRITERS)
+def test_only_the_changed_file_is_decoded(kind):
+    findings = [
+        (file, line, "F401", message, 0) for file in FILES[:4] for line, message in enumerate(MESSAGES, 1)
+    ]
+    known = {}
+    for frame in range(3):
+        by_sections(WRITERS[kind](findings, frame).encode(), known)
+        data = WRITERS[kind]([*findings[:12], ("b.py", 9, "E501", "new", 0), *findings[12:]], frame).encode()
+        audit = by_sections(data, known)
+        decoded = [file for file, rows in audit.files.items() if isinstance(rows, Section) and rows.blob]
+        assert [file.rpartition("/")[2] for file in decoded] == ["b.py"]
+        assert_same(audit, data)
+        known.clear()
+
+
+@st.composite
+def runs(draw, variants):
+    """Reports that follow each other: the findings, the frame, the tool's name, and a byte to damage."""
+    pick = st.sampled_from
+
+    def seldom(values, usual):
+        return draw(pick([usual] * 2 * len(values) + values))
+
+    def finding(file):
+        return (
+            file,
+            draw(pick([1, 2])),
+            draw(pick(RULES)),
+            draw(pick(MESSAGES)),
+            seldom([*range(variants)], 0),
+        )
+
+    findings = [finding(file) for file in FILES[:4] for _ in range(draw(pick([1, 2])))]
+    reports = []
+    for _ in range(4):
+        tool = seldom(["ruff", "mypy", "pylint", "tsc"], None)
+        reports.append((list(findings), seldom([*range(15)], 0), tool, seldom([*range(1, 100, 7)], 0)))
+        at = draw(st.integers(0, len(findings) - 1))
+        file = seldom(FILES, findings[at][0])
+        findings[at : at + draw(pick([0, 1]))] = [finding(file)] * draw(pick([0, 1, 1]))
+    return reports
+
+
+@pytest.mark.parametrize("kind", WRITERS)
+@settings(max_examples=25, deadline=None)
+@given(data=st.data())
+def test_sections_give_what_a_whole_decode_gives(kind, data):
+    known = {}
+    for findings, frame, name, damage in data.draw(runs(9 if kind in FORMATS else len(ODD_TEXT) + 1)):
+        report, tool = WRITERS[kind](findings, frame).encode(), tool_named(name or "")
+        at = len(report) * damage // 100
+        report = report[:at] + report[at + bool(damage) :]
+        if audit := by_sections(report, known, tool):
+            assert_same(audit, report, tool)
+
+
+@pytest.mark.parametrize("frame", range(4, 15))
+def test_a_sarif_section_is_read_again_when_its_run_changes(frame):
+    findings = [(f"{variant}.py", 1, "F401", "{{a}}", variant) for variant in range(4)]
+    known = {}
+    assert by_sections(sarif(findings, 0).encode(), known)
+    data = sarif(findings, frame).encode()
+    audit = by_sections(data, known)
+    assert (audit is None) == (frame in (10, 13, 14))
+    if audit:
+        assert_same(audit, data)
