@@ -10,7 +10,10 @@ from cas.findings.model import SEVERITIES
 from cas_cli.options import PATH, together
 
 owner_option = click.option(
-    "--owner", metavar="NAME", multiple=True, help="Only this owner's, by CODEOWNERS: @team, or unowned."
+    "--owner",
+    metavar="NAME",
+    multiple=True,
+    help="Only the findings that CODEOWNERS gives to this owner, or `unowned`.",
 )
 path_option = partial(
     click.option,
@@ -22,7 +25,7 @@ path_option = partial(
 )
 filter_options = together(
     click.option("--tool", metavar="NAME", multiple=True, help="Only this tool's findings."),
-    click.option("--rule", metavar="RULE", multiple=True, help="Only this rule's: F401, or 'ANN*'."),
+    click.option("--rule", metavar="RULE", multiple=True, help="Only this rule's findings: F401, or 'ANN*'."),
     click.option(
         "--severity", type=click.Choice(SEVERITIES), multiple=True, help="Only findings of this severity."
     ),

@@ -12,7 +12,7 @@ import cas
 
 _OTHER_TOOLS_WORDS = {
     "help": "See `cas --help`, or `cas COMMAND --help`",
-    "init": "None is needed: `cas create` makes the store",
+    "init": "None is needed: start with `cas check` or `cas audit`",
     "log": "Did you mean `cas list`?",
     "save": "Did you mean `cas create`?",
     "commit": "Did you mean `cas create`?",

@@ -29,7 +29,11 @@ def test_help_fits_and_has_an_example(command, capsys):
     ("words", "error", "hint"),
     [
         ("lst", "There is no command 'lst'", "Did you mean `cas list`?"),
-        ("init", "There is no command 'init'", "None is needed: `cas create` makes the store"),
+        (
+            "init",
+            "There is no command 'init'",
+            "None is needed: start with `cas check` or `cas audit`",
+        ),
         ("list --limt 3", "`cas list` has no option --limt", "Did you mean --limit?"),
         ("list -C x", "`cas list` has no option -C", "It goes before the command: `cas -C DIR list`"),
         ("--json list", "`cas` has no option --json", "It goes after the command: `cas list --json`"),

@@ -23,7 +23,7 @@ def test_the_first_minute(repo):
     second = repo.project.latest().id
     assert output.stdout.splitlines() == [
         f"Saved {second} (next)  {place}  1 file changed  2 new, 1 fixed  2 findings",
-        "  1 uncommitted  phase build  1,200 tokens  thread T-1",
+        "  1 uncommitted file  phase build  1,200 tokens  thread T-1",
         f"  Go back to it with: cas restore {second}",
     ]
 

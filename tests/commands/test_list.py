@@ -25,7 +25,7 @@ def test_the_long_form(repo):
 
 
 def test_before_the_first_checkpoint(folder):
-    assert folder.cas("list").stdout == "No checkpoints yet: save one with `cas create`\n"
+    assert folder.cas("list").stdout.startswith("No checkpoints yet: save one with `cas audit`")
     assert folder.json("list") == []
 
 

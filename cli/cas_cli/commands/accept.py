@@ -18,8 +18,14 @@ from cas_cli.saving import read_audits
 
 @click.command("accept")
 @click.argument("place", metavar="[FILE:LINE]", required=False)
-@click.option("--reason", metavar="TEXT", help="Why it may stay, for whoever reviews this.")
-@click.option("--rule", "rules", metavar="RULE", multiple=True, help="Which one on that line, or `silencer`.")
+@click.option("--reason", metavar="TEXT", help="Tell your reviewers why it may stay.")
+@click.option(
+    "--rule",
+    "rules",
+    metavar="RULE",
+    multiple=True,
+    help="The rule to accept if the line has several, or `silencer`.",
+)
 @click.option("--until", metavar="DATE", help="The last day on which it holds, such as 2027-03-31.")
 @click.option("--list", "listing", is_flag=True, help="Show every acceptance and its state.")
 @click.option("--prune", is_flag=True, help="Remove the acceptances whose finding is gone.")
@@ -43,8 +49,8 @@ def command(
 ) -> None:
     """Let one finding or silencer pass the gate.
 
-    It runs the auditors, and writes a small file into .cas-accepted/ for you to commit. The acceptance
-    follows its finding when the code moves, and covers no copy of it.
+    It runs the project's linters, and writes a small file into .cas-accepted/ for you to commit. The
+    acceptance follows its finding when the code moves, but does not cover a copy of that code.
 
     \b
       cas accept app/loader.py:31 --reason "The plugin API needs this import"

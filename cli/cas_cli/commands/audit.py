@@ -17,9 +17,9 @@ from cas_cli.running import shown
 @click.argument("words", metavar="[-- COMMAND...]", nargs=-1)
 @click.option("--name", help="A name for the checkpoint.")
 @click.option("-m", "--message", help="A description of the checkpoint.")
-@click.option("--tag", "tags", multiple=True, help="A label to filter by. It also keeps it from pruning.")
+@click.option("--tag", "tags", multiple=True, help="A label to filter by. `prune` keeps tagged checkpoints.")
 @click.option(
-    "--tool", metavar="NAME", multiple=True, help="An auditor to run, or the name for COMMAND's findings."
+    "--tool", metavar="NAME", multiple=True, help="Run only this linter. With a command, name its findings."
 )
 @click.option("--audit-format", metavar="NAME", help="The output's format, if cas cannot tell it.")
 @click.option(
@@ -36,7 +36,7 @@ from cas_cli.running import shown
     "--allow-incomplete", is_flag=True, help="Save what a crashed tool found, and count nothing as fixed."
 )
 @click.option("--no-files", is_flag=True, help="Save the findings, but no files.")
-@click.option("--force", is_flag=True, help="Go on even in a home folder or /.")
+@click.option("--force", is_flag=True, help="Save even if the project is a home folder or /.")
 @json_option
 @pass_project
 def command(

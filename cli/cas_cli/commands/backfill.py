@@ -19,7 +19,7 @@ from cas_cli.trailing import TrailingCommand
 @click.option("--commits", metavar="N", type=Count(1), help="The last N commits (default: 100).")
 @click.option("--no-files", is_flag=True, help="Save findings, but no files.")
 @click.option(
-    "--tool", metavar="NAME", multiple=True, help="An auditor to run, or the name for COMMAND's findings."
+    "--tool", metavar="NAME", multiple=True, help="Run only this linter. With a command, name its findings."
 )
 @click.option(
     "--setup", metavar="COMMAND", default="", help="Run this first at each commit, such as 'npm ci'."
@@ -30,9 +30,9 @@ from cas_cli.trailing import TrailingCommand
 def command(project: cas.Project, words: list[str], no_files: bool, as_json: bool, **options: Any) -> None:
     """Audit past commits, and record each at its own time.
 
-    It works in a scratch folder and follows first parents. With no command, the project's auditors run. With
-    {files} in the command, only the files that a commit changed are audited again. After an interrupt, the
-    same command goes on where it stopped.
+    It works in a scratch folder and follows first parents. With no command, it runs the project's linters.
+    With {files} in the command, only the files that a commit changed are audited again. After an interrupt,
+    the same command goes on where it stopped.
 
     \b
       cas backfill

@@ -39,7 +39,7 @@ class _WithCommand(click.Command):
 def command(project: cas.Project, good: str, bad: str | None, words: list[str], as_json: bool) -> int:
     """Find the first checkpoint at which a command fails.
 
-    Each try is in a scratch folder, so the working tree is not touched. BAD defaults to `latest`. As in
+    Each try runs in a scratch folder, so the working tree is not touched. BAD defaults to `latest`. As in
     `git bisect run`, the command's status 0 means good, 125 skips, and any other below 128 means bad.
 
     \b

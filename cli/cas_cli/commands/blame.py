@@ -15,7 +15,10 @@ from cas_cli.options import PATH, all_option, complete_ref, json_option, pass_pr
 @click.command("blame")
 @click.argument("paths", metavar="[PATH]...", nargs=-1, type=PATH)
 @click.option(
-    "--ref", metavar="REF", shell_complete=complete_ref, help="As of this checkpoint, not the latest."
+    "--ref",
+    metavar="REF",
+    shell_complete=complete_ref,
+    help="Blame this checkpoint's findings, not the latest.",
 )
 @path_option(help="The same as PATH.")
 @owner_option

@@ -35,16 +35,19 @@ from cas_cli.trailing import TrailingCommand
     multiple=True,
     help="Fail on silenced, unchecked, deleted or escalated findings too.",
 )
-@click.option("--adopt", metavar="RULE|all", multiple=True, help="Let this rule pass in old code.")
+@click.option("--adopt", metavar="RULE|all", multiple=True, help="Let a newly enabled rule pass in old code.")
 @click.option("--base-policy", is_flag=True, help="Judge by the base's settings, not the change's.")
 @click.option("--stored-baseline", is_flag=True, help="Never audit the base: use what is stored.")
 @click.option(
     "--make-baseline", is_flag=True, help="Audit the base even with a command that cas does not know."
 )
-@click.option("--allow-incomplete", is_flag=True, help="Go on with what a failed run found.")
-@click.option("--remote", metavar="REMOTE", help="Fetch the baseline from here first.")
+@click.option("--allow-incomplete", is_flag=True, help="If a tool crashes, judge what it did find.")
+@click.option("--remote", metavar="REMOTE", help="Look for a stored baseline on this remote too.")
 @click.option(
-    "--tool", metavar="NAME", multiple=True, help="An auditor to run, or the name for the findings."
+    "--tool",
+    metavar="NAME",
+    multiple=True,
+    help="Run only this linter. With a command or a report, name its findings.",
 )
 @click.option(
     "--audit", "audits", metavar="FILE", type=PATH, multiple=True, help="A tool's report, or - for stdin."
@@ -61,7 +64,9 @@ from cas_cli.trailing import TrailingCommand
     "--strip-prefix", metavar="PATH", type=PATH, multiple=True, help="Take this off the reports' paths."
 )
 @click.option("--allow-empty", is_flag=True, help="Take an empty report as clean (with --tool).")
-@click.option("--summary", metavar="FILE", type=PATH, help="Add the verdict to this file too, as Markdown.")
+@click.option(
+    "--summary", metavar="FILE", type=PATH, help="Also append the verdict to this file, as Markdown."
+)
 @format_options
 @pass_project
 def command(project: cas.Project, **options: Any) -> int:

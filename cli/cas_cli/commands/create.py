@@ -15,27 +15,29 @@ from cas_cli.saving import save
 @click.argument("name", required=False)
 @click.option("-m", "--message", help="A description of the checkpoint.")
 @report_options
-@click.option("--drop-tool", metavar="NAME", multiple=True, help="Stop carrying this tool's findings.")
+@click.option("--drop-tool", metavar="NAME", multiple=True, help="Drop this tool's earlier findings.")
 @click.option("--no-files", is_flag=True, help="Save findings and context, but no files.")
-@click.option("--tag", "tags", multiple=True, help="A label to filter by. It also keeps it from pruning.")
-@click.option("--type", metavar="TYPE", default="manual", help="Its type: manual, auto, auto:test, ...")
-@click.option("--trigger", help="What caused it.")
-@click.option("--phase", help="The phase of the work. It carries over.")
-@click.option("--task", help="The task in hand. It carries over.")
-@click.option("--decision", "decisions", multiple=True, help="A decision made. These add up.")
+@click.option("--tag", "tags", multiple=True, help="A label to filter by. `prune` keeps tagged checkpoints.")
+@click.option(
+    "--type", metavar="TYPE", default="manual", help="The checkpoint's type, such as auto (default: manual)."
+)
+@click.option("--trigger", help="What caused this checkpoint, such as a script.")
+@click.option("--phase", help="The phase of the work. Later checkpoints keep it.")
+@click.option("--task", help="The task in hand. Later checkpoints keep it.")
+@click.option("--decision", "decisions", multiple=True, help="A decision to add to the earlier ones.")
 @click.option("--tokens", metavar="N", type=Count(0), help="The agent's token usage.")
 @click.option("--tests", help="A summary of the test results.")
 @click.option("--session", metavar="ID", help="The agent's session that it belongs to.")
 @click.option("--at", metavar="TIME", help="Record it at this time instead of now.")
-@click.option("--force", is_flag=True, help="Go on even in a home folder or /.")
+@click.option("--force", is_flag=True, help="Save even if the project is a home folder or /.")
 @json_option
 @pass_project
 def command(project: cas.Project, **options: Any) -> None:
     """Save a checkpoint of the files, findings and context.
 
     It runs no linter: give reports with --audit, or use `cas audit`. A tool that gave no report keeps its
-    last findings. If nothing has changed, it saves only when you give a name, a message, a tag or a report,
-    and never with `--type auto`.
+    last findings. If nothing has changed, it saves only when you give a name, a message, a tag or a report.
+    With `--type auto`, it then saves nothing.
 
     \b
       ruff check --output-format json | cas create --audit -

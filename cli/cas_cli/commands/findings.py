@@ -19,7 +19,7 @@ from cas_cli.options import pass_project, path_goes, ref_or_option
 @ref_or_option
 @filter_options
 @path_option()
-@click.option("--suppressed", is_flag=True, help="The suppressed findings instead of the open ones.")
+@click.option("--suppressed", is_flag=True, help="List the suppressed findings instead of the open ones.")
 @format_options
 @pass_project
 @path_goes("cas findings --path")

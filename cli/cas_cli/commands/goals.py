@@ -27,8 +27,8 @@ def command(
 ) -> None:
     """Show where each goal stands, and when it will be reached.
 
-    Goals are set under [[goals]] in cas.toml. The rate is that of the last 90 days, and silenced and
-    unchecked findings are no progress.
+    Goals are set under [[goals]] in cas.toml. The forecast continues the rate of the last 90 days. Silenced
+    and unchecked findings do not count as progress.
 
     \b
       cas goals

@@ -44,18 +44,20 @@ def _print(location: Location, edits: Sequence[Edit], closing: str, as_json: boo
 @command.command("install")
 @_host_argument
 @click.option(
-    "--check", is_flag=True, help="Audit at each turn's end, and have the agent repair what it broke."
+    "--check",
+    is_flag=True,
+    help="Run the linters at each turn's end, and have the agent repair what it broke.",
 )
 @click.option(
     "--timeout",
     metavar="SECONDS",
     type=Count(1),
-    help=f"How long --check may audit, instead of {CHECK_SECONDS}.",
+    help=f"How long --check may audit (default: {CHECK_SECONDS}).",
 )
 @json_option
 @click.pass_context
 def install(context: click.Context, host: str, check: bool, timeout: int | None, as_json: bool) -> None:
-    """Add cas to the hooks, keeping those that are there.
+    """Add cas to git's or an agent's hooks, and keep yours.
 
     For Claude Code it also adds three skills, and a status line where there is none.
 
@@ -67,7 +69,7 @@ def install(context: click.Context, host: str, check: bool, timeout: int | None,
             "--check is for an agent's hooks", "To gate commits, run `cas check` from a pre-commit hook"
         )
     if timeout and not check:
-        raise InputError("--timeout limits the auditors, which run only with --check")
+        raise InputError("--timeout limits the linters, which run only with --check")
     location = Location(".", context.obj.store)
     # The hooks inherit CAS_STORE, but would know nothing of --store.
     is_named = context.find_root().get_parameter_source("store") == ParameterSource.COMMANDLINE

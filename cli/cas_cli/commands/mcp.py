@@ -13,8 +13,8 @@ from cas_cli.opening import LazyProject
 def command(lazy: LazyProject) -> None:
     """Serve the checkpoints to an agent over MCP.
 
-    It speaks on standard input and output, and needs the `mcp` extra. The tools are create, list, show,
-    diff, check, findings, resume and restore.
+    It speaks on standard input and output, and needs the `mcp` extra. Its tools are check, audit, create,
+    list, show, diff, findings, next, resume, revert, restore and undo.
 
     \b
       claude mcp add cas -- cas mcp

@@ -15,8 +15,8 @@ from cas_cli.options import json_option, pass_project
 @click.command("phase")
 @click.argument("name")
 @click.option("-m", "--message", help="A description of the checkpoint.")
-@click.option("--task", help="The task in hand. It carries over.")
-@click.option("--decision", "decisions", multiple=True, help="A decision made. These add up.")
+@click.option("--task", help="The task in hand. Later checkpoints keep it.")
+@click.option("--decision", "decisions", multiple=True, help="A decision to add to the earlier ones.")
 @json_option
 @pass_project
 def command(project: cas.Project, name: str, as_json: bool, **options: Any) -> None:

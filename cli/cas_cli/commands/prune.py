@@ -15,11 +15,17 @@ _COUNT = Count(0)
 
 @click.command("prune")
 @click.option("--keep-last", metavar="N", type=_COUNT, help="Keep the N newest.")
-@click.option("--keep-daily", metavar="N", type=_COUNT, help="Keep the newest of each of N days.")
-@click.option("--keep-weekly", metavar="N", type=_COUNT, help="Keep the newest of each of N weeks.")
-@click.option("--keep-monthly", metavar="N", type=_COUNT, help="Keep the newest of each of N months.")
-@click.option("--keep-within", metavar="AGE", help="Keep all that are younger: 12h, 7d, 6mo.")
-@click.option("--older-than", metavar="AGE", help="Remove only those that are older.")
+@click.option(
+    "--keep-daily", metavar="N", type=_COUNT, help="Keep one for each of the last N days that have any."
+)
+@click.option(
+    "--keep-weekly", metavar="N", type=_COUNT, help="Keep one for each of the last N weeks that have any."
+)
+@click.option(
+    "--keep-monthly", metavar="N", type=_COUNT, help="Keep one for each of the last N months that have any."
+)
+@click.option("--keep-within", metavar="AGE", help="Keep all that are younger than AGE: 12h, 7d, 6mo.")
+@click.option("--older-than", metavar="AGE", help="Remove only those that are older than AGE.")
 @click.option("--type", metavar="TYPE", multiple=True, help="Look only at those of this type.")
 @click.option("--all", is_flag=True, help="Also remove named manual, tagged and backfilled ones.")
 @confirm_options
@@ -28,7 +34,8 @@ _COUNT = Count(0)
 def command(project: cas.Project, yes: bool, dry_run: bool, as_json: bool, **policy: Any) -> None:
     """Remove the checkpoints that a policy does not keep.
 
-    The active and latest checkpoints, the target of `undo` and each branch's newest baseline always stay.
+    It removes every checkpoint that no --keep option keeps. The active and latest checkpoints always stay,
+    and so do each branch's newest baseline and those that `undo` or a running agent's session needs.
 
     \b
       cas prune --keep-last 100 --keep-daily 30 --dry-run

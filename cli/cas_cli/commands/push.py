@@ -13,9 +13,7 @@ from cas_cli.options import complete_ref, json_option, pass_project
 @click.argument("remote", required=False)
 @click.argument("refs", metavar="[REF]...", nargs=-1, shell_complete=complete_ref)
 @click.option("--repair", is_flag=True, help="Read all of the remote, and send again what is damaged.")
-@click.option(
-    "--whole", is_flag=True, help="Send a git remote the checkpoints themselves, files and notes too."
-)
+@click.option("--whole", is_flag=True, help="Send a git remote whole checkpoints, with files and notes.")
 @json_option
 @pass_project
 def command(

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 @confirm_options
 @click.option("--context-only", is_flag=True, help="Load the context, and touch no file.")
 @click.option("--reset", is_flag=True, help="Also move the branch and the index to its commit.")
-@click.option("--no-backup", is_flag=True, help="Save no safety checkpoint: there is no undo.")
+@click.option("--no-backup", is_flag=True, help="Save no safety checkpoint, so you cannot undo this.")
 @output_option("DIR", "Write the files into this empty folder instead.", alias="--to")
 @all_option
 @json_option
@@ -49,9 +49,9 @@ def command(
 ) -> None:
     """Go back to a checkpoint, or to a commit's files.
 
-    A safety checkpoint is saved first, and `cas undo` goes back to it. HEAD, branches and the index stay
-    as they are, unless you pass --reset. With no REF, a terminal offers a list, and --yes means `latest`.
-    With PATHs, only those files are restored.
+    A safety checkpoint is saved first, and `cas undo` goes back to it. HEAD, branches and the index stay as
+    they are, unless you pass --reset. With no REF it offers a list to choose from, or with --yes it restores
+    `latest`. With PATHs, only those files are restored.
 
     \b
       cas restore

@@ -14,7 +14,7 @@ from cas_cli.options import json_option, pass_project
 
 
 @click.command("resume")
-@click.option("--full", is_flag=True, help="Say it all, however recent the last checkpoint.")
+@click.option("--full", is_flag=True, help="Show everything, even if the last checkpoint is recent.")
 @json_option
 @pass_project
 def command(project: cas.Project, full: bool, as_json: bool) -> None:

@@ -52,9 +52,9 @@ def command(
 ) -> int:
     """Take back one change, and keep every other edit.
 
-    REF is a checkpoint, which for an agent's turn means the whole turn, or a range FROM..TO. A safety
-    checkpoint is saved first, and `cas undo` goes back to it. If a later edit overlaps, no file changes and
-    the status is 1.
+    It takes back what the checkpoint REF changed, or all changes in a range FROM..TO. If REF ends an agent's
+    turn, it takes back the whole turn. A safety checkpoint is saved first, and `cas undo` goes back to it. If
+    a later edit overlaps, no file changes and the status is 1.
 
     \b
       cas revert latest~2

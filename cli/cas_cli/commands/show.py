@@ -19,8 +19,8 @@ from cas_cli.options import all_option, json_option, pass_project, ref_or_option
 def command(project: cas.Project, ref: str | None, everything: bool, as_json: bool) -> None:
     """Show one checkpoint.
 
-    REF is `latest`, an id or six of its digits, a name, a timestamp id, any of these with ~N, or a git
-    revision.
+    REF is `latest` (the default), a name, an id or its first six digits, a timestamp id, or a git revision.
+    Add ~N to go N checkpoints back.
 
     \b
       cas show async-io~1

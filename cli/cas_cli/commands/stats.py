@@ -16,7 +16,7 @@ from cas_cli.options import json_option, pass_project
 @json_option
 @pass_project
 def command(project: cas.Project, as_json: bool) -> None:
-    """Say where the store's bytes are, and what they hold.
+    """Show how large the store is, and what takes the space.
 
     \b
       cas stats --json

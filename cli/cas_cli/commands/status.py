@@ -16,14 +16,15 @@ from cas_cli.options import all_option, json_option
 
 
 @click.command("status")
-@click.option("--line", is_flag=True, help="One short line for a prompt. It scans no files.")
+@click.option("--line", is_flag=True, help="Print one short line for a prompt, and scan no files.")
 @all_option
 @json_option
 @click.pass_obj
 def command(lazy: LazyProject, line: bool, everything: bool, as_json: bool) -> None:
     """Show the active checkpoint and what has changed since.
 
-    It also shows the hooks that have failed since they last worked.
+    The active checkpoint is the one that you last saved or restored. It also tells you if a hook has failed
+    or is gone.
 
     \b
       cas status

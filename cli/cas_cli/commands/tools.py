@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 @json_option
 @pass_project
 def command(project: cas.Project, as_json: bool) -> None:
-    """List the auditors that audit and check would run.
+    """List the linters that check and audit would run.
 
     They are those under [audits] in the settings, or else the tools whose settings files the project has.
     Programs come from the project's own environment first, and then from the PATH.
@@ -36,7 +36,8 @@ def command(project: cas.Project, as_json: bool) -> None:
         terminal.echo(*table([_row(tool, project.root) for tool in tools]))
     else:
         terminal.echo(
-            "No tool's settings were found. Name one, as in `ruff = true`, under [audits] in cas.toml"
+            "cas found no linter's settings file, such as ruff.toml or eslint.config.js. To name a linter"
+            " yourself, put a line such as `ruff = true` under [audits] in cas.toml"
         )
 
 

@@ -18,7 +18,7 @@ from cas_cli.options import Count, WithAlias, all_option, json_option, pass_proj
 
 @click.command("trend")
 @ref_or_option
-@click.option("--by", type=click.Choice(GROUPINGS), help="Break the numbers down.")
+@click.option("--by", type=click.Choice(GROUPINGS), help="Add a row for each of these.")
 @click.option("--branch", metavar="NAME", help="Follow this branch instead of the current one.")
 @click.option("--since", metavar="TIME", help="Only from this time on: 2026-01-15, or 90d.")
 @filter_options
@@ -34,8 +34,9 @@ def command(
 ) -> None:
     """Chart open, new and fixed findings over time.
 
-    It follows one line of history up to REF, marks where rules were turned on (^) or off (v), and gives
-    the pace of the last 90 days, in which silenced and unchecked findings are no progress.
+    It charts the audits up to REF, marks where rules were turned on (^) or off (v), and gives the pace of the
+    last 90 days. Silenced and unchecked findings do not count as progress. To get a history from past
+    commits, run `cas backfill` first.
 
     \b
       cas trend --by rule --since 6mo

@@ -16,15 +16,16 @@ _SHOWN = 20
 
 
 @click.command("verify")
-@click.option("--repair", is_flag=True, help="Rebuild indexes, and heal from the tree and git.")
+@click.option("--repair", is_flag=True, help="Repair what it can, from the working tree and git.")
 @click.option("--remote", metavar="[REMOTE]", is_flag=False, flag_value="", help="Check a remote instead.")
 @all_option
 @json_option
 @pass_project
 def command(project: cas.Project, repair: bool, remote: str | None, everything: bool, as_json: bool) -> int:
-    """Check every hash and reference.
+    """Check the store for damage, and repair it if asked.
 
-    The exit status is 1 if there is damage. A repair never discards anything.
+    It checks every hash and reference, and ends with status 1 if there is damage. A repair never discards
+    anything.
 
     \b
       cas verify --repair

@@ -55,8 +55,8 @@ def command(project: cas.Project, as_json: bool, **options: Any) -> None:
     """Write the checkpoints in another tool's layout.
 
     amp is effect-migrate's folder, status is PopKit's STATUS.json, ai-workspace is Genesis's snapshots and
-    events, and git is commits under refs/checkpoints/. A REF asks for an older checkpoint. To keep a view
-    current after every change, name it in the settings: views = ["amp"].
+    events, and git is commits under refs/checkpoints/. Give a REF to write an older checkpoint too. To keep a
+    view current after every change, name it in the settings: views = ["amp"].
 
     \b
       cas view amp

@@ -14,12 +14,16 @@ from cas_cli.options import Count, json_option, pass_project
 
 
 @click.command("watch")
-@click.option("--check", is_flag=True, help="Run the auditors too, and save their findings.")
+@click.option("--check", is_flag=True, help="Run the linters too, and save their findings.")
 @click.option(
     "--quiet", metavar="SECONDS", type=float, default=0.5, help="The pause that ends a burst (default: 0.5)."
 )
 @click.option(
-    "--keep-last", metavar="N", type=Count(1), default=1000, help="Keep about the N newest (default: 1000)."
+    "--keep-last",
+    metavar="N",
+    type=Count(1),
+    default=1000,
+    help="Keep about N of these checkpoints (default: 1000).",
 )
 @json_option
 @pass_project

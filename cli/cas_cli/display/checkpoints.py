@@ -39,6 +39,10 @@ def title(checkpoint: Checkpoint) -> str:
     return paint(checkpoint.id, "yellow") + name
 
 
+def uncommitted_files(git: GitState) -> str:
+    return plural(git.uncommitted, "uncommitted file")
+
+
 def git_place(git: GitState | None) -> str:
     """`main@a7f3c2e`"""
     if git is None:
@@ -79,7 +83,7 @@ def saved_lines(checkpoint: Checkpoint) -> list[str]:
             plural(checkpoint.summary.total_findings, "finding") + " (carried over)" * (not is_audited)
         )
     details = [
-        git and git.uncommitted and f"{git.uncommitted:,} uncommitted",
+        git and git.uncommitted and uncommitted_files(git),
         context.phase and f"phase {safe(context.phase)}",
         context.token_usage is not None and plural(context.token_usage, "token"),
         context.test_summary and f"tests: {safe(context.test_summary)}",
@@ -224,7 +228,7 @@ def detail_lines(checkpoint: Checkpoint, *, everything: bool = False) -> list[st
         ),
         ("Subject", checkpoint.subject or ""),
         ("Tags", ", ".join(checkpoint.tags)),
-        ("Git", f"{git_place(git)}, {git.uncommitted:,} uncommitted" if git else ""),
+        ("Git", f"{git_place(git)}, {uncommitted_files(git)}" if git else ""),
         *context_fields(checkpoint),
         *_context_files(checkpoint),
         *_findings(checkpoint),

@@ -24,7 +24,9 @@ def print_list(project: cas.Project, as_json: bool = False, limit: int | None = 
         )
     elif limit != 0:
         terminal.echo(
-            "No checkpoint matches" if filtered else "No checkpoints yet: save one with `cas create`"
+            "No checkpoint matches"
+            if filtered
+            else "No checkpoints yet: save one with `cas audit`, or `cas create` to run no linter"
         )
     # A plain `list` that has something to show starts no git process.
     if not as_json and limit != 0 and not filtered and (filters.get("all") or not checkpoints):

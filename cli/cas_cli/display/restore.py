@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from cas.text import plural
 from cas_cli import terminal
-from cas_cli.display.checkpoints import age, context_fields, field_lines, git_place, title
+from cas_cli.display.checkpoints import age, context_fields, field_lines, git_place, title, uncommitted_files
 from cas_cli.display.table import flow, rest, table
 from cas_cli.terminal import paint, safe
 
@@ -58,11 +58,9 @@ def preview_lines(restored: Restored, checkpoint: Checkpoint | None, everything:
         fields += [field for field in context_fields(checkpoint) if field[0] != "Decision"]
         fields += [("Decision", decision) for decision in restored.decisions]
         if checkpoint.git:
-            fields.append(
-                ("Git then", f"{git_place(checkpoint.git)}, {checkpoint.git.uncommitted:,} uncommitted")
-            )
+            fields.append(("Git then", f"{git_place(checkpoint.git)}, {uncommitted_files(checkpoint.git)}"))
     if restored.git:
-        fields.append(("Git now", f"{git_place(restored.git)}, {restored.git.uncommitted:,} uncommitted"))
+        fields.append(("Git now", f"{git_place(restored.git)}, {uncommitted_files(restored.git)}"))
     if restored.reset:
         fields.append(("Reset", f"the branch would move to {(restored.commit or '')[:7]}"))
     return [
@@ -105,7 +103,7 @@ def _git_difference(restored: Restored) -> list[str]:
     if same_place and (restored.files.total or then.uncommitted == now.uncommitted):
         return []
     if same_place:
-        return [f"It was saved with {then.uncommitted:,} uncommitted, and git has {now.uncommitted:,} now"]
+        return [f"It was saved with {uncommitted_files(then)}, and git has {now.uncommitted:,} now"]
     return [f"It was saved at {git_place(then)}, and git stays at {git_place(now)}"]
 
 

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from cas.session.resume import Briefing
     from cas.session.status import Status
 
-NO_CHECKPOINTS = "No checkpoints yet: save one with `cas create`"
+NO_CHECKPOINTS = "No checkpoints yet: save one with `cas audit`, or `cas create` to run no linter"
 _FILES_SHOWN = 20
 _DECISIONS_SHOWN = 20
 _FAILURES_SHOWN = 3
