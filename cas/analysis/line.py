@@ -28,7 +28,7 @@ def tip_of(history: History, ref: str | None = None, branch: str | None = None) 
         found = next(own, None) or lineage.inherited(history, head)
     if found is None and branch in (None, history.branch):
         head, found = None, lineage.newest(history)
-    if found is None and history.catalog:
+    if found is None and branch is not None and history.catalog:
         raise InputError(f"There is no checkpoint on the branch {branch}", "See `cas list --all`")
     return found and _furthest(history, found, head)
 

@@ -37,7 +37,7 @@ def standing_for(history: History, ref: str | None, commit: str) -> Record:
     if record is None:
         raise InputError(
             f"No clean checkpoint was made at {ref} (commit {commit[:7]})",
-            "Check it out and run `cas create`, or record past commits with `cas backfill`",
+            "Record past commits with `cas backfill`, or check it out and run `cas audit`",
         )
     return record
 
@@ -160,7 +160,9 @@ def _latest(history: History, purpose: Purpose) -> Listed:
             "This working tree has no checkpoint on this branch",
             "Name one from `cas list --all` by its id, or save one with `cas create`",
         )
-    raise InputError("There are no checkpoints yet", "Save one with `cas create`")
+    raise InputError(
+        "There are no checkpoints yet", "Save one with `cas audit`, or `cas create` to run no linter"
+    )
 
 
 def _by_prefix(history: History, digits: str) -> list[Listed]:

@@ -47,7 +47,11 @@ class FileMerger:
         if after is None:
             return Merged(now, None if before and _same(before, now) else "another file has its name now")
         if before is None:
-            return Merged(None) if _same(after, now) else Merged(now, "it would go, but was edited since")
+            return (
+                Merged(None)
+                if _same(after, now)
+                else Merged(now, "the change added it, and it was edited since")
+            )
         if _same_contents(now, after):
             merged = Merged(before)
         elif _same_contents(now, before) or _same_contents(before, after):

@@ -130,7 +130,9 @@ def _turn(history: History, turn: Turn, end: Record) -> Step:
         )
     step = Step(_with_files(history.record(start)), _with_files(end), tangled=frozenset(tangled))
     if brought:
-        history.note(f"What a pull, merge, rebase or switch brought into the turn that {end.id} ends stays")
+        history.note(
+            f"The turn of {end.id} has a pull, merge, rebase or switch in it. What that brought stays"
+        )
     if not sessions.is_shared(history, end):
         return step
     info("Someone else worked during the turn that %s ends, so only its edit events count", end.id)

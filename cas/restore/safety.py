@@ -76,7 +76,7 @@ class Safety:
         if unsaved and not self._request.backup:
             raise InputError(
                 f"{path_text(min(unsaved))} is in the way, and checkpoints leave it out",
-                "Move it away, or restore without --no-backup to have it saved",
+                "Move it away, or leave out --no-backup so that cas saves it first",
             )
         if hopeless := unsaved & self._forced:
             path, scan = min(hopeless), self.snapshot.scan

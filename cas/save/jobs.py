@@ -168,8 +168,9 @@ def choose_jobs(
     groups = by_name(jobs_in(files, location.root))
     if not groups:
         raise InputError(
-            "There is no linter to run: the settings name no auditor, and no tool's settings were found",
-            f"Give a command after `--`, or name a tool with `ruff = true` under [audits] in {FILE_NAME}",
+            "There is no linter to run: cas found no linter's settings, such as ruff.toml or tsconfig.json",
+            "Give a command after `--`, such as `-- ruff check`, or put a line such as `ruff = true` under"
+            f" [audits] in {FILE_NAME}",
         )
     for name in names:
         if name.casefold() not in groups:

@@ -57,7 +57,9 @@ def passing_draft(history: History, command: str, tally: Tally | None, *, passed
     if failed_runs(history) and (
         failure := note_success(history, _present_root(history), command, tally.passed if tally else None)
     ):
-        history.note(f"This is not {TESTS_PASSING}: `{failure.command}` has failed on the same files")
+        history.note(
+            f"Not saved as {TESTS_PASSING}, because `{failure.command}` has failed on the same files"
+        )
         return None
     return Draft(
         name=TESTS_PASSING,

@@ -235,7 +235,7 @@ def test_a_shallow_clone_a_subfolder_and_an_untracked_program(repo, sandboxes):
 @pytest.mark.parametrize(
     ("command", "options", "cause"),
     [
-        ([], {}, "no tool's settings were found"),
+        ([], {}, "found no linter's settings"),
         (["no-such-linter"], {}, "no-such-linter was not found"),
         (["sh", "-c", "lint {files}"], {}, "argument of its own"),
         (["git"], {"commits": 0}, "not a number of commits"),

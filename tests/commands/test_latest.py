@@ -27,7 +27,10 @@ def test_a_long_field_folds_under_itself(folder, screen):
 def test_before_the_first_checkpoint(folder):
     done = folder.cas("latest", "--json", status=2)
     assert done.stdout == ""
-    assert done.stderr == "Error: There are no checkpoints yet  Hint: Save one with `cas create`\n"
+    assert done.stderr == (
+        "Error: There are no checkpoints yet"
+        "  Hint: Save one with `cas audit`, or `cas create` to run no linter\n"
+    )
 
 
 def test_a_baseline_that_check_made_is_not_a_checkpoint_of_yours(repo):

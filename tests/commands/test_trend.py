@@ -1,5 +1,6 @@
 import csv
 
+from tests.programs import require
 from tests.sandbox import audit, finding
 
 RULE = "=1+1\x1b[2J"
@@ -38,3 +39,11 @@ def test_chart_json_and_csv(folder):
     rows = list(csv.reader(folder.cas("trend", "--by", "rule", "--format", "csv").stdout.splitlines()))
     assert rows[0] == ["id", "timestamp", "name", "commit", "rule", "open", "new", "fixed"]
     assert [row[4:] for row in rows[2:4]] == [["'" + RULE, "10", "10", "0"], ["R1", "6", "0", "2"]]
+
+
+def test_the_baseline_of_a_check_is_no_history(repo):
+    repo.write("a.py", "import os\n")
+    repo.commit()
+    repo.project.check([require("ruff"), "check", "--isolated", "--no-cache"])
+    for command in ("trend", "blame"):
+        assert repo.cas(command).stdout.startswith("There is no audited checkpoint yet")

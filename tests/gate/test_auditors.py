@@ -76,7 +76,7 @@ def test_an_auditor_does_not_inherit_a_hooks_repository(repo, monkeypatch):
 
 
 def test_no_command_and_no_settings(repo):
-    with pytest.raises(cas.InputError, match="name no auditor"):
+    with pytest.raises(cas.InputError, match="found no linter's settings"):
         repo.project.audit()
 
 
