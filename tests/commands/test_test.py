@@ -124,3 +124,9 @@ def test_a_cut_off_junit_file_is_named(folder):
 def test_a_command_that_cannot_run(folder, command, cause):
     with pytest.raises(cas.InputError, match=cause):
         folder.project.test(command)
+
+
+def test_a_run_that_passes_is_not_blamed_for_an_earlier_failure(folder):
+    folder.cas("test", "--", "false", status=1)
+    said = folder.cas("test", "--", "true").stderr
+    assert said == "Note: Not saved as tests-passing, because `false` has failed on the same files\n"

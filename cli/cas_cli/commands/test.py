@@ -45,7 +45,7 @@ def command(project: cas.Project, words: tuple[str, ...], as_json: bool, **optio
 
     on_terminal = all(map(terminal.is_terminal, streams.values()))
     run = project.test(words, on_output=relay, terminal=on_terminal, **options)
-    if run.checkpoint is None:
+    if not run.passed:  # the library has said why a run that passed saved nothing
         reason = f"ended with status {run.status}" if run.status else "hid a failure behind status 0"
         terminal.note(f"Nothing saved: the command {reason}" + (f" ({run.tests})" if run.tests else ""))
     if as_json:
