@@ -20,7 +20,8 @@ class FolderStorage(Storage):
             raise InputError(f"The remote {path} is not a folder", "To take a bundle in, use `cas import`")
         if not create and not os.path.isdir(path):
             raise StoreError(
-                f"The remote folder {path} does not exist", "Check its path, or push to it first"
+                f"The remote folder {path} does not exist",
+                "Check its path, or push to it first. If you meant a git remote, see `git remote`",
             )
 
     @contextmanager

@@ -43,8 +43,9 @@ def push(
         closing(open_storage(history, address, create=True)) as storage,
         staging_on(history.store) as staging,
     ):
-        if isinstance(storage, FolderStorage):
+        if isinstance(storage, FolderStorage) and address and _is_new_bare_name(address):
             _refuse_ref_as_remote(history, address)
+            history.note(f"No git remote is named {address}, so this push goes to the folder {storage.name}")
         remote = Remote(storage)
         inventory = Inventory(history, remote)
         offered = named(history, refs) if refs else sorted(e for e in history.catalog if not stays_at_home(e))
@@ -83,10 +84,13 @@ def _withdraw_damaged(history: History, remote: Remote) -> None:
         )
 
 
-def _refuse_ref_as_remote(history: History, address: str | None) -> None:
+def _is_new_bare_name(address: str) -> bool:
+    """Such a word was more likely meant as a git remote or a REF than as a folder."""
+    return os.path.basename(address) == address and not os.path.lexists(address)
+
+
+def _refuse_ref_as_remote(history: History, address: str) -> None:
     """`cas push latest` would otherwise make a folder of that name."""
-    if not address or os.path.basename(address) != address or os.path.lexists(address):
-        return
     try:
         if not isinstance(references.resolve_either(history, address), Record):
             return

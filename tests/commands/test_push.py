@@ -37,3 +37,9 @@ def test_clones_and_stores_are_not_remotes(repo, sandboxes):
     save(repo, 2)
     for verb, place in (("push", other.root), ("pull", other.root), ("pull", other.database.parent)):
         assert "is a project or a store" in repo.cas(verb, place, status=2).stderr
+
+
+def test_a_word_that_is_no_git_remote_is_said_to_become_a_folder(folder, two):
+    note = f"No git remote is named origin, so this push goes to the folder {folder.root / 'origin'}"
+    assert note in folder.cas("push", "origin").stderr
+    assert "No git remote" not in folder.cas("push", "origin").stderr
