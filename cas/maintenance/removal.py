@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any, NamedTuple
 
+from cas.diff.changes import Step
+from cas.errors import DamageError
 from cas.history import times
 from cas.history.catalog import Listed
 from cas.history.history import History
 from cas.history.record import short_id
-from cas.store.gc import collect
+from cas.store import cache_keys, frames
+from cas.store.cache_packs import pack_rows
+from cas.store.gc import collect, pause, shrink
 
 
 class Collection(NamedTuple):
@@ -67,4 +72,15 @@ def gc(history: History) -> Collection:
 
     store = history.store
     before = store.disk_size()
-    return Collection(collect(store, roots, history.progress), before, store.disk_size())
+    removed = collect(store, roots, history.progress)
+    if store.database.exists:
+        pack_rows(store, [cache_keys.STEPS + hash[:8] for hash in roots()], _expand_step, pause)
+        shrink(store)
+    return Collection(removed, before, store.disk_size())
+
+
+def _expand_step(value: Any) -> object:
+    with suppress(TypeError, DamageError):  # an earlier version's step has other fields
+        step = Step._make(value)
+        return step._replace(encoded=frames.encode(frames.decode(step.encoded), level=frames.UNCOMPRESSED))
+    return value

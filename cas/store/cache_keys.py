@@ -8,6 +8,7 @@ DIGESTS = b"i"  # and the number of a large page of the catalog: what a search c
 GOALS = b"l"  # the burn-downs that were last worked out
 OPEN_COUNTS = b"o"  # and a hash of a tool's name: its open findings by file and rule
 NEXT_SHARE = b"k"  # and a working tree: where its next save goes on checking files and findings
+PACKS = b"#"  # and a number: the values of rows that gc has compressed together
 STATUS_LINE = b"g"  # and a working tree
 REMOTE_INVENTORY = b"remote/"  # and a hash of the remote's name: the checkpoints that it has
 # And a working tree. Then a NUL and a folder: the stamps and hashes of its files. Or a byte 1: its last scan.

@@ -53,15 +53,13 @@ def collect(
             # A checkpoint saved meanwhile may have found one of these objects and not stored it again.
             inventory.mark(store, [root for root in roots() if key_of(root) not in live], live, leaves)
             removed += _sweep(store, [row.key for row in batch if row.key not in live], prefixes)
-        _pause()
-    packing.purge_packs(store, _pause)
-    slots.replace_rows(store, _pause)
-    with store.database.stamp.changing():
-        _shrink(store)
+        pause()
+    packing.purge_packs(store, pause)
+    slots.replace_rows(store, pause)
     return removed
 
 
-def _pause() -> None:
+def pause() -> None:
     """SQLite's lock has no queue: a waiting writer only gets in if it finds it free."""
     time.sleep(_PAUSE)
 
@@ -141,12 +139,14 @@ def _sweep(store: Store, hashes: list[bytes], dead_prefixes: set[bytes]) -> int:
     return len(ids) + damaged
 
 
-def _shrink(store: Store) -> None:
+def shrink(store: Store) -> None:
+    """Give the file's free pages back to the disk."""
     database = store.database
-    while free := database.query("PRAGMA freelist_count")[0][0]:
-        database.script("PRAGMA incremental_vacuum(2000)")
-        if database.query("PRAGMA freelist_count")[0][0] >= free:
-            break
-        _pause()
-    if store.disk_size() <= _VACUUM_UP_TO:
-        database.script("PRAGMA temp_store = MEMORY; VACUUM")  # also closes the gaps inside pages
+    with database.stamp.changing():
+        while free := database.query("PRAGMA freelist_count")[0][0]:
+            database.script("PRAGMA incremental_vacuum(2000)")
+            if database.query("PRAGMA freelist_count")[0][0] >= free:
+                break
+            pause()
+        if store.disk_size() <= _VACUUM_UP_TO:
+            database.script("PRAGMA temp_store = MEMORY; VACUUM")  # also closes the gaps inside pages

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
+from cas.errors import DamageError
 from cas.store import frames
 from cas.store.objects import BLOB, TREE, parse
 from cas.store.packs import PREFIX_SIZE, Layout, Slot
@@ -49,7 +50,14 @@ def packs(store: Store) -> dict[int, Pack]:
     ids = [id for (id,) in store.database.query("SELECT id FROM packs")]
     sql = f"SELECT substr(data, 1, 16), length(data), {layout} FROM packs WHERE id = ?"
     found = ((id, row) for id in ids for row in store.database.query(sql, (id,)))
-    return {id: Pack(frames.size_of(head), stored, layout) for id, (head, stored, layout) in found}
+    return {id: Pack(_declared_size(head), stored or 0, layout) for id, (head, stored, layout) in found}
+
+
+def _declared_size(head: bytes) -> int:
+    try:
+        return frames.size_of(head)
+    except DamageError:  # gc must still be able to remove the pack, once nothing needs it
+        return 0
 
 
 def slots(store: Store) -> dict[int, list[Slot]]:

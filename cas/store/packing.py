@@ -23,10 +23,14 @@ _LEVEL = 17  # on many versions of one text, levels 13 to 15 are several times s
 
 
 def plan_packs(rows: Iterable[Row], places: Mapping[bytes, bytes]) -> Iterator[list[Row]]:
-    """Split rows into packs, with the versions of one thing side by side and, if they fit, in one pack."""
+    """Split rows into packs, with the versions of one thing side by side and, if they fit, in one pack.
+
+    Checkpoints come first and blobs last, so a file that is cut short first loses what git may still have.
+    """
     pack: list[Row] = []
     filled = 0
-    for _, group in groupby(sorted(rows, key=lambda row: places[row.key]), lambda row: places[row.key]):
+    ordered = sorted(rows, key=lambda row: (-places[row.key][0], places[row.key]))
+    for _, group in groupby(ordered, lambda row: places[row.key]):
         versions = list(group)
         room = _PACK_SIZES.get(versions[0].kind, _PACK_SIZE)
         overflows = filled + sum(row.size for row in versions) > room

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from cas.errors import DamageError
+from cas.store import cache_keys, frames
 from cas.store.checksums import checked, with_checksum
 from cas.store.database import Database
 from cas.store.objects import pack, unpack
@@ -104,25 +105,48 @@ class State:
         return data
 
 
+def pack_key(number: int) -> bytes:
+    return b"%s%d" % (cache_keys.PACKS, number)
+
+
 class Cache:
     """Values that can be worked out again. A damaged one reads as absent.
 
-    A row may name an object that it leans on; gc drops the row with that object.
+    A row may name an object that it leans on; gc drops the row with that object. A row that gc has packed
+    holds the number of its pack in place of a value.
     """
 
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._last_pack: tuple[object, dict[bytes, bytes]] = (None, {})
 
     def get(self, key: bytes) -> Any:
-        rows = self._database.query("SELECT value FROM cache WHERE key = ?", (key,))
-        data = checked(key, rows[0][0]) if rows else None
+        value = self._column(key)
+        data = self.pack(value).get(key) if isinstance(value, int) else checked(key, value)
         return None if data is None else unpack(data)
+
+    def _column(self, key: bytes) -> object:
+        rows = self._database.query("SELECT value FROM cache WHERE key = ?", (key,))
+        return rows[0][0] if rows else None
+
+    def pack(self, number: int) -> Mapping[bytes, bytes]:
+        """The encoded values in a pack, by key."""
+        value = self._column(pack_key(number))
+        if value != self._last_pack[0]:
+            data = checked(pack_key(number), value)
+            keys, values = unpack(frames.decode(unpack(data))) if data else ((), ())
+            self._last_pack = value, dict(zip(keys, values, strict=True))
+        return self._last_pack[1]
 
     def group(self, prefix: bytes) -> dict[bytes, Any]:
         """Every sound value whose key starts with `prefix`, by the rest of its key."""
         end = prefix[:-1] + bytes([prefix[-1] + 1])
         rows = self._database.query("SELECT key, value FROM cache WHERE key >= ? AND key < ?", (prefix, end))
-        sound = ((key, checked(key, value)) for key, value in rows)
+        packs = {value: self.pack(value) for value in {value for _, value in rows if isinstance(value, int)}}
+        sound = (
+            (key, packs[value].get(key) if isinstance(value, int) else checked(key, value))
+            for key, value in rows
+        )
         return {key[len(prefix) :]: unpack(data) for key, data in sound if data is not None}
 
     def set(self, key: bytes, value: object, leans_on: bytes | None = None) -> None:

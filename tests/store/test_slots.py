@@ -217,11 +217,13 @@ def test_repair_makes_damaged_slots_again(packed, sql):
     assert all(versions(packed))
 
 
-@pytest.mark.parametrize("column", ["data", "layout"])
-def test_a_save_heals_a_damaged_pack_and_gc_takes_what_is_left_of_it(packed, column):
+@pytest.mark.parametrize(
+    "damage", ["data = substr(data, 1, 9)", "data = x'ff'", "layout = substr(layout, 1, 9)"]
+)
+def test_a_save_heals_a_damaged_pack_and_gc_takes_what_is_left_of_it(packed, damage):
     store = packed.history.store
     [slot] = store.packs.slots(hash_of(BLOB, noise(2, 3000)))
-    store.database.query(f"UPDATE packs SET {column} = substr({column}, 1, 9) WHERE id = ?", (slot.pack,))
+    store.database.query(f"UPDATE packs SET {damage} WHERE id = ?", (slot.pack,))
     packed.project.create("after")
     assert packed.project.cat("step-2", "a.bin") == noise(2, 3000)
     packed.project.rm(["step-0", "step-1"])
@@ -258,3 +260,19 @@ def test_a_file_that_has_lost_its_page_of_slots_gives_up_the_objects_of_its_pack
     assert packed.project.verify(repair=True).ok
     assert all(versions(packed))
     assert format_of(path) == 2
+
+
+def test_a_packed_store_that_is_cut_short_loses_files_before_checkpoints(folder):
+    for number in range(3):
+        folder.write(f"{number}.bin", noise(number, 10_000))
+        folder.project.create(f"step-{number}")
+    folder.project.gc()
+    path = folder.database
+    folder.close()
+    whole = path.read_bytes()
+    for cut in (1, 4096, 20_000):
+        folder.close()
+        path.write_bytes(whole[:-cut])
+        assert not folder.project.verify().ok
+        assert folder.project.verify(repair=True).ok
+        assert [len(folder.project.ls(f"step-{number}")) for number in range(3)] == [1, 2, 3]
