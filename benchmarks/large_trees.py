@@ -32,8 +32,8 @@ def make_tree(folder: Path, count: int) -> Path:
     return folder
 
 
-def _edit(tree: Path) -> None:
-    with open(tree / "p1" / "m60" / "f3000.py", "a") as file:
+def _edit(tree: Path, number: int = 3000) -> None:
+    with open(tree / f"p{number // 2000}" / f"m{number // 50}" / f"f{number}.py", "a") as file:
         file.write(f"# {time.time_ns()}\n")
 
 
@@ -55,9 +55,11 @@ def _watched(tree: Path) -> Iterator[Callable[[int], float]]:
             watching.terminate()
 
 
-def _after_an_edit(tree: Path, *words: str) -> Callable[[int], float]:
+def _after_an_edit(tree: Path, *words: str, first: int = 3000, step: int = 0) -> Callable[[int], float]:
+    """Turns that edit the file numbered `first`, or with a `step` another one each time."""
+
     def take_turn(turn: int) -> float:
-        _edit(tree)
+        _edit(tree, first + step * turn)
         return timed(run, *words, cwd=tree, JJ_USER="Benchmark", JJ_EMAIL="benchmark@example.invalid")
 
     return take_turn
@@ -107,6 +109,19 @@ def many_files(replay: Replay) -> Iterator[Row]:
     if "jj" in seconds:
         yield ratio("the same, to `jj status`", seconds["cas"], seconds["jj"], 2)
     yield ratio("restoring one changed file, to that save", seconds["restore"], seconds["cas"], 2)
+
+    def after_staging(turn: int) -> float:
+        run("git", "add", "-A", cwd=tree)
+        return contenders["cas"](turn)
+
+    for measure, ours in {
+        "a save with one file changed for the first time since its commit": _after_an_edit(
+            tree, "cas", "create", first=0, step=100
+        ),
+        "the first save after git has written its index": after_staging,
+    }.items():
+        seconds = interleaved(9, {"cas": ours, "git": contenders["git"]})
+        yield ratio(f"{measure}, to git's", seconds["cas"], seconds["git"], 1.3)
 
     small = make_tree(replay.folder(), 5000)
     run("sh", "-c", "git add -A && git -c gc.auto=0 commit -qm all", cwd=small)

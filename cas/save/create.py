@@ -8,7 +8,6 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple
 
 from cas.diff.changes import cache_row
-from cas.diff.compare import cautions
 from cas.errors import DamageError, InputError
 from cas.findings.audits import FileFindings
 from cas.history import lineage, times
@@ -221,5 +220,7 @@ def _report(history: History, previous: Record | None, record: Record) -> None:
     if record.time > times.now() + _HOUR:
         history.note(f"{record.id} is dated {times.iso(record.time)}, and stays `latest` until then")
     for audit in record.audits if previous else ():
+        from cas.diff.compare import cautions
+
         for caution in cautions(history.store, previous and previous.audit(audit.series), audit):
             history.note(caution)

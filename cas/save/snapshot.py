@@ -106,9 +106,9 @@ class Snapshot:
                     self.scan.survey.standing if self.scan else standing_of(location, looking, self.selection)
                 )
                 self.reports = tuple(sorted(named.intersection(looking.untracked))) if named else ()
-            if self.scan and not dry:
-                is_news = self._recall is not None and self._recall.learn(self.scan, self.selection)
-                self.learned = is_news or self.scan.learned
+                if self.scan and not dry:
+                    is_news = self._recall is not None and self._recall.learn(self.scan, self.selection)
+                    self.learned = is_news or self.scan.learned
         else:
             self.add(reports, previous)
         self.sources = Sources(self.batch, self.scan.unsaved if self.scan else {})

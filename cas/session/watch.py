@@ -16,7 +16,7 @@ from cas.save.snapshot import selection_of
 from cas.worktree.events import Events
 from cas.worktree.git import GitMissingError
 from cas.worktree.location import upwards
-from cas.worktree.marks import GitMarks, git_marks, indexed_sizes
+from cas.worktree.marks import LIST_SIZES, GitMarks, git_marks, indexed_sizes
 from cas.worktree.rescan import Earlier, Touched
 from cas.worktree.scan import Scan
 
@@ -51,7 +51,7 @@ class Watch:
             self._save_touched(paths)
         self._selection = selection_of(self._history)
         if self._marks and self._sizes is None:
-            self._sizes = indexed_sizes(self._history.location.root, self._marks)
+            self._sizes = indexed_sizes(self._history.git.run(*LIST_SIZES), self._marks)
 
     def _save_touched(self, paths: frozenset[bytes] | None) -> None:
         history, earlier, self._scan = self._history, self._scan, None

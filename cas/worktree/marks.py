@@ -49,13 +49,16 @@ def _contents(path: str) -> bytes | None:
     return None
 
 
-def indexed_sizes(root: str, marks: GitMarks) -> dict[bytes, int]:
-    """The sizes that the index has, for the files which git calls changed as soon as theirs is another.
+# With paths after it or without. Only `--debug` prints the sizes that the index has.
+LIST_SIZES = ("--literal-pathspecs", "ls-files", "-z", "-v", "--debug", "--")
 
-    Only `--debug` prints them. Should its form change, none are found, and git is asked about each file.
+
+def indexed_sizes(listed: bytes, marks: GitMarks) -> dict[bytes, int]:
+    """From what LIST_SIZES prints, the sizes of the files that git calls changed once theirs is another.
+
+    Should the form of that output change, none are found, and git is asked about each file.
     """
-    listed = Git(root).run("ls-files", "-z", "-v", "--debug")
-    sizes = re.findall(rb"(?:\A|\n)H ([^\0]+)\0(?:  .*\n)*?  size: (\d+)\t", listed)
+    sizes = re.findall(rb"(.) ([^\0]+)\0(?:  .*\n)*?  size: (\d+)\t.*\n", listed)
     # git reads a file that the index has as empty, and cas one that it may have as a Git LFS pointer.
     least = LONGEST_POINTER if b"filter.lfs." in marks.filters else 1
-    return {path: int(size) for path, size in sizes if int(size) >= least}
+    return {path: int(size) for tag, path, size in sizes if tag == b"H" and int(size) >= least}

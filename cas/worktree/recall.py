@@ -19,17 +19,19 @@ from cas.text import path_bytes
 from cas.worktree.git import Git, GitMissingError, filters_off, stop
 from cas.worktree.listing import GitListing, Listing, start_listing
 from cas.worktree.location import Location
-from cas.worktree.marks import git_marks, index_stamp
+from cas.worktree.marks import LIST_SIZES, git_marks, index_stamp, indexed_sizes
 from cas.worktree.stamps import SECOND, SIZE, if_settled
 
 if TYPE_CHECKING:
+    from subprocess import Popen
+
     from cas.worktree.rescan import Touched
     from cas.worktree.scan import Scan
     from cas.worktree.seen import Differences
     from cas.worktree.selection import Selection
 
 LARGE_INDEX = 200_000  # bytes, or about 2,000 files: with fewer, a whole scan is as quick
-_FORM = 1  # of the cache's row
+_FORM = 2  # of the cache's row
 _EVERY_STAT_FIELD = ("-c", "core.trustctime=true", "-c", "core.checkStat=default")
 
 
@@ -49,17 +51,22 @@ class Recall:
         self._running = ExitStack()
         self._listing: Listing | None = None
         self._differences: Differences | None = None
+        self._sizes: Popen[bytes] | None = None
         self._reported: list[bytes] = []
         self._learned: tuple[bytes | None, bytes] | None = None  # what was seen, and its tree
         if self._packed:
             self._git = Git(location.root, *_EVERY_STAT_FIELD, *filters_off(self._marks.filters))
-            self._check = self._git.start("diff-files", "-z", "--name-only", "--ignore-submodules=dirty")
-            self._running.callback(stop, self._check)
+            self._check = self._start("diff-files", "-z", "--name-only", "--ignore-submodules=dirty")
         else:
             self._list_all()
 
     def close(self) -> None:
         self._running.close()
+
+    def _start(self, *arguments: str | bytes) -> Popen[bytes]:
+        process = self._git.start(*arguments)
+        self._running.callback(stop, process)
+        return process
 
     def _list_all(self) -> Listing:
         self.close()
@@ -77,9 +84,12 @@ class Recall:
         except DoubtError as doubt:
             info("Looking at the whole working tree, because %s", doubt)
             return self._list_all(), None
-        info("Looking only at %s", sorted(touched.paths))
+        info("Only these were touched since the last scan: %s", sorted(touched.paths))
         listing = touched.listing(self._location.root, self._marks.filters)
-        return self._running.enter_context(closing(listing)), touched
+        self._running.callback(listing.close)
+        if isinstance(listing, GitListing):  # The sizes spare asking git when these files are edited again.
+            self._sizes = self._start(*LIST_SIZES, *touched.paths)
+        return listing, touched
 
     def _touched(self, selection: Selection, previous: bytes | None) -> Touched:
         from cas.worktree.seen import Differences, DoubtError, Seen
@@ -107,6 +117,8 @@ class Recall:
         from cas.worktree.seen import seen_in
 
         seen = seen_in(scan, selection, self._began, self._reported, self._differences)
+        if seen and self._sizes:
+            seen = seen._replace(sizes=seen.sizes | indexed_sizes(self._git.finish(self._sizes), self._marks))
         if self._differences and seen == self._differences.seen:
             return False
         self._learned = seen.packed() if seen else None, scan.root

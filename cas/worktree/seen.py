@@ -35,6 +35,7 @@ class Seen(NamedTuple):
     folders: dict[bytes, Stamp]
     # The files for which the index does not vouch. None stands for a stamp that cannot be trusted.
     loose: dict[bytes, Stamp | None]
+    sizes: dict[bytes, int]  # those that the index has for the files about which git was asked
 
     def packed(self) -> bytes:
         """Unlike msgpack, marshal takes sets, and times that need more than 64 bits."""
@@ -92,7 +93,7 @@ class Differences:
         """All that changed, given the files whose stat is not the one in the index."""
         self.paths.update(path for path in reported if path not in self.seen.loose)
         self._check(self.paths)
-        return Touched(self.seen.earlier, topmost(self.paths))
+        return Touched(self.seen.earlier, topmost(self.paths), self.seen.sizes)
 
 
 def _paths_in(root: bytes, folder: bytes) -> list[bytes]:
@@ -150,7 +151,8 @@ def seen_in(
         folder: if_settled(stamp, began) or (stamp[MODE], 0, 0, 0, stamp[INODE])
         for folder, stamp in folders.items()
     }
-    return Seen(earlier, selection.fingerprint, folders, {path: trusted(path) for path in paths})
+    loose = {path: trusted(path) for path in paths}
+    return Seen(earlier, selection.fingerprint, folders, loose, differences.seen.sizes if differences else {})
 
 
 def _all_folders(scan: Scan) -> dict[bytes, Stamp]:
