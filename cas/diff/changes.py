@@ -97,23 +97,29 @@ def cache_row(
     objects: Objects, parent: Record, record: Record, sources: Sources | None = None
 ) -> tuple[bytes, Step, bytes]:
     """Work the changes out, as the arguments of `Cache.set`."""
-    from cas.diff.breakdown import encode_series, switches
-    from cas.diff.compare import compare_files, compare_series
+    from cas.diff.files import compare_files
     from cas.diff.sources import Sources
 
     sources = sources or Sources(objects)
+    key = cache_keys.STEPS + record.hash[:8]
+    files = compare_files(sources, parent.root, record.root).total if parent.root and record.root else None
+    if not parent.audits and not record.audits:  # This spares importing the matcher.
+        return key, Step(_inputs(parent, record), None, 0, 0, files, [], b"", Fates()), record.hash
+    from cas.diff.breakdown import encode_series, switches
+    from cas.diff.compare import compare_series
+
     series = list(compare_series(sources, parent, record))
     step = Step(
         _inputs(parent, record),
         record.summary.total_findings if record.audits else None,
         sum(part.counts.new for part in series),
         sum(part.counts.fixed for part in series),
-        compare_files(sources, parent.root, record.root).total if parent.root and record.root else None,
+        files,
         [switch for part in series for switch in switches(objects, parent, record, part)],
         encode_series(series),
         Fates.of(fate for part in series for fate in part.fates),
     )
-    return cache_keys.STEPS + record.hash[:8], step, record.hash
+    return key, step, record.hash
 
 
 def _cached(store: Store, hashes: Sequence[bytes]) -> list[Any]:
