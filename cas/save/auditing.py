@@ -31,12 +31,12 @@ def encode_audit(batch: Batch, audit: Audit, root: bytes | None) -> Encoded:
     lookup = trees.Lookup(batch, root)
 
     def source(file: str) -> bytes | None:
-        entry = lookup.get(path_bytes(file)) if root and has_own_lines(file) else None
+        entry = lookup.get(path_bytes(file)) if has_own_lines(file) else None
         return entry.hash if entry and S_ISREG(entry.mode) else None
 
     with batch.store.reading():
-        sources = {file: source(file) for file, rows in audit.files.items() if rows}
-    files = {file: encode_reported(audit.files[file], hash) for file, hash in sources.items()}
+        sources = {file: source(file) for file in audit.files} if root else {}
+    files = {file: encode_reported(rows, sources.get(file)) for file, rows in audit.files.items() if rows}
     for file, findings in files.items():
         if findings.data and len(findings.data) > MAX_OBJECT_SIZE:
             raise InputError(

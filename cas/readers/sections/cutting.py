@@ -83,8 +83,9 @@ def cut(report: Pieces, layout: Layout, known: Mapping[int, Seen]) -> list[Cut]:
             break
         cuts.append(Cut(key, at, length, digest, seen if seen and seen.digest == digest else None))
         at += length
-        names.add(name)
-        if len(cuts) - len(names) > _REPEATS + len(cuts) // 4:
+        if name not in names:
+            names.add(name)
+        elif len(cuts) - len(names) > _REPEATS + len(cuts) // 4:
             raise NotSectionsError("its findings are not grouped by file")
     if not cuts:
         raise NotSectionsError("it has no section")
