@@ -12,6 +12,7 @@ from cas.history.history import History
 from cas.history.lineage import SCRATCH
 from cas.history.record import Record
 from cas.save.files import ProjectFiles
+from cas.save.jobs import Job
 from cas.store.fields import Field
 from cas.store.objects import BLOB, hash_of, pack
 from cas.text import path_bytes, path_text
@@ -32,6 +33,17 @@ class Subject(NamedTuple):
     overlay: Mapping[str, bytes | None] = MappingProxyType({})
     without: Sequence[str] = ()
     is_own: bool = True  # the commands are those that these files ask for
+    own_folders: frozenset[str] = frozenset()  # of the jobs that the overlay is not meant for
+
+    def stages(self, jobs: Sequence[Job]) -> list[tuple[Mapping[str, bytes | None], Sequence[Job]]]:
+        """What to lay over the files, and which jobs to run then, in order.
+
+        The settings of a package that is new to a tool may also steer its runs in the folders above and
+        below. So those runs come first.
+        """
+        own = [job for job in jobs if job.folder in self.own_folders]
+        others = [job for job in jobs if job not in own]
+        return [({}, own), (self.overlay, others)] if own else [(self.overlay, jobs)]
 
     def digest(self, project: str) -> str:
         overlay = sorted((path_bytes(path), data) for path, data in self.overlay.items())

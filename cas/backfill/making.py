@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from typing import NamedTuple
 
 from cas.backfill.baselines import LENT, SUBJECT, Subject
@@ -12,6 +12,7 @@ from cas.diff.sources import Sources
 from cas.errors import InputError
 from cas.findings.model import Audit
 from cas.history import times
+from cas.history.details import COMMAND
 from cas.history.extra import path_lists
 from cas.history.history import History
 from cas.history.lineage import SCRATCH
@@ -21,8 +22,8 @@ from cas.log import Phase
 from cas.save.auditing import Auditing, encode_audit
 from cas.save.create import put_record
 from cas.save.files import CommitFiles
-from cas.save.jobs import Job, by_name
-from cas.save.runs import Runs
+from cas.save.jobs import Job, by_name, command_digest
+from cas.save.runs import Runs, added_up
 from cas.save.snapshot import selection_of
 from cas.store.batch import Batch
 from cas.store.objects import CHECKPOINT, CONTEXT, hash_of
@@ -58,19 +59,33 @@ def make_baseline(
         files = None if is_untouched else _files(scratch, batch, subject)
         if uses_packages(jobs):
             note_other_packages(history, scratch.files, "the base")
-        scratch.lay_over(subject.overlay)
+        audits: list[Audit] = []
+        failures: dict[str, InputError] = {}
         with Runs(history, scratch, format=format, deadline=deadline) as runs:
-            started = _Started(runs, jobs)
-            files = files or _files(scratch, batch, subject)
-            audits = started.finish()
+            for overlay, own in subject.stages(jobs):
+                scratch.lay_over(overlay)
+                started = _Started(runs, own)
+                files = files or _files(scratch, batch, subject)
+                audits += started.finish()
+                failures |= started.failures
+    if subject.own_folders:
+        audits = _of_both_stages(audits, jobs, failures)
     lent = {path_bytes(file) for audit in audits for file in audit.files if scratch.is_lent(file)}
-    if not audits:
-        return Made(None, started.failures)
+    if not audits or not files:
+        return Made(None, failures)
     for audit in audits:
         audit.version = versions.get(audit.tool.casefold()) or audit.version
         for path in subject.overlay:  # what a tool finds in today's files is not the base's
             audit.files.pop(path, None)
-    return Made(_save(history, batch, subject, files, audits, lent), started.failures)
+    return Made(_save(history, batch, subject, files, audits, lent), failures)
+
+
+def _of_both_stages(audits: list[Audit], jobs: Sequence[Job], failed: Container[str]) -> list[Audit]:
+    """One audit for each tool that failed in neither, as if all its jobs had run together."""
+    whole = [audit for audit in added_up(audits) if audit.tool.casefold() not in failed]
+    for audit in whole:
+        audit.details.update(COMMAND.holding(command_digest(by_name(jobs)[audit.tool.casefold()])))
+    return whole
 
 
 def _left_out(history: History, subject: Subject) -> dict[str, bytes | None]:

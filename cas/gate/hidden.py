@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
-from posixpath import basename
+from posixpath import basename, dirname
 
 from cas.backfill.picking import may_hold_settings
 from cas.backfill.scratch import scratch_folder
@@ -29,12 +29,13 @@ from cas.log import info
 from cas.save.auditing import Auditing, encode_audit
 from cas.save.files import ProjectFiles
 from cas.save.jobs import Job, command_digest
-from cas.save.runs import Runs
+from cas.save.runs import Runs, added_up
 from cas.store import trees
 from cas.text import path_bytes, path_text
 from cas.tools.detect import section_in, steers
 from cas.tools.linters import tool_named
 from cas.tools.tool import Tool
+from cas.worktree.location import is_under
 from cas.worktree.patterns import IGNORE_FILE, IgnoreRules
 
 _DATA = (".json", ".jsonc", ".yaml", ".yml")
@@ -65,15 +66,14 @@ class Hidden:
         if not baselines:
             return []
         files = compare_files(self._snapshot.sources, baselines[0].record.root, self._after.root)
-        change = _Change(
-            files, plan.subject.overlay, plan.jobs[0].tool, plan.jobs, earlier, self._sides.today
-        )
+        laid_over, _ = plan.subject.stages(plan.jobs)[0]
+        change = _Change(files, laid_over, plan.jobs[0].tool, plan.jobs, earlier, self._sides.today)
         if not change.code or not (command_digest(today) != command_digest(plan.jobs) or change.loosened):
             return []
         name = plan.jobs[0].name
         info("%s may check less than before, so it runs with the base's command and settings too", name)
         try:
-            audits = self._audit(plan, change.code)
+            audits = self._audit(plan, change)
         except CasError as error:
             problem = f"The change cannot be audited with the base's settings of {name}, {_MAY_HIDE}"
             self.unknown.append(InputError(f"{problem}: {error.message}", error.hint or _SEPARATELY))
@@ -81,8 +81,8 @@ class Hidden:
         found = (each for baseline in baselines for each in self._unreported(baseline, audits, fail_on))
         return sorted(found, key=by_position)
 
-    def _audit(self, plan: Plan, paths: Collection[str]) -> list[Audit]:
-        """Audit the base, with today's version of these files."""
+    def _audit(self, plan: Plan, change: _Change) -> list[Audit]:
+        """Audit the base, with today's version of the change's code."""
         assert plan.subject
         for job in plan.jobs:
             if reason := self._request.reason_not_to_move(job, self._history.location.root):
@@ -93,11 +93,14 @@ class Hidden:
             else:
                 scratch.check_out(str(plan.subject.commit), plan.subject.without)
                 scratch.replace_pointers()
-            scratch.lay_over(plan.subject.overlay)
-            scratch.copy_from(self._folder, paths)
+            scratch.copy_from(self._folder, change.code)
+            audits = []
             with Runs(self._history, scratch, format=self._format, deadline=self._request.deadline) as runs:
-                runs.set_up(plan.jobs)
-                return runs.finish(runs.start(plan.jobs)).audits
+                for overlay, jobs in plan.subject.stages(plan.jobs):
+                    scratch.lay_over({**overlay, **change.moved_settings})
+                    runs.set_up(jobs)
+                    audits += runs.finish(runs.start(jobs)).audits
+        return added_up(audits)
 
     def _unreported(self, baseline: Found, audits: Sequence[Audit], fail_on: str) -> Iterator[Finding]:
         """The new findings of `audits` that would fail, and that today's audits lack or rate lower."""
@@ -133,6 +136,19 @@ def unknown_to_reports(sides: Sides, files: FileChanges) -> Iterator[InputError]
                 )
 
 
+def newly_ignored(sides: Sides, settings: Iterable[str]) -> Iterator[InputError]:
+    """An error for each of these settings files that the change itself keeps out of git's sight."""
+    if sides.earlier:
+        before, now = _ignore_rules(sides.earlier), _ignore_rules(sides.today)
+        for path in settings:
+            if now.ignores(path_bytes(path)) and not before.ignores(path_bytes(path)):
+                yield InputError(f"The change has git ignore {path}, {_MAY_HIDE}", "Commit it, or remove it")
+
+
+def _ignore_rules(files: ProjectFiles) -> IgnoreRules:
+    return IgnoreRules(lambda folder: files.read(path_text(trees.join(folder, IGNORE_FILE))))
+
+
 def refuse_to_pass(history: History, verdict: Verdict, unknown: Iterable[InputError]) -> None:
     """A change that may hide a finding cannot pass. If it fails anyway, its verdict is worth more."""
     for error in unknown:
@@ -155,7 +171,16 @@ class _Change:
     ) -> None:
         self._tool, self._earlier, self._today = tool, earlier, today
         changed = set(files.paths).difference(laid_over)
-        self.settings = _settings_among(changed - _moved_settings(files), tool, jobs, earlier)
+        settings = _settings_among(changed, tool, jobs, earlier)
+        # Settings go with their package when that moves, as its code does.
+        self._moved_from = {
+            new: old
+            for old, new in files.renamed
+            if old in settings and basename(old) == basename(new)
+            if not any(is_under(path, dirname(old)) and today.read(path) is not None for path in today.paths)
+        }
+        self.moved_settings = {new: earlier.read(old) for new, old in self._moved_from.items()}
+        self.settings = settings.difference(self._moved_from.values())
         self.code = changed - self.settings
 
     @cached_property
@@ -166,18 +191,13 @@ class _Change:
     def _may_loosen(self, path: str) -> bool:
         """False if the change leaves the tool's part of a file alone, or plainly makes it check more."""
         if path_bytes(basename(path)) == IGNORE_FILE:
-            rules = IgnoreRules(lambda folder: self._today.read(path_text(trees.join(folder, IGNORE_FILE))))
+            rules = _ignore_rules(self._today)
             return any(rules.ignores(path_bytes(each)) for each in self.code)
         section = (self._tool and section_in(self._tool, path)) or ""
-        old, new = self._earlier.read(path), self._today.read(path)
+        old, new = self._earlier.read(self._moved_from.get(path, path)), self._today.read(path)
         return (old is None) != (new is None) or bool(
             differences(entries_of(path, old, section), entries_of(path, new, section))
         )
-
-
-def _moved_settings(files: FileChanges) -> set[str]:
-    """Settings that move to another folder go with their package, as its code does."""
-    return {path for old, new in files.renamed if basename(old) == basename(new) for path in (old, new)}
 
 
 def _settings_among(

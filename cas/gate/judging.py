@@ -64,7 +64,7 @@ class Judging:
         verdict.failing.sort(key=by_position)
         verdict.adopted.sort(key=by_position)
         verdict.adoptable = sorted(set(verdict.adoptable))
-        verdict.forbidden = {kind: _of_kind(verdict, kind) for kind in policy.forbid}
+        verdict.forbidden = {kind: self._of_kind(verdict, kind) for kind in policy.forbid}
         verdict.lines = self._quote(sorted([*verdict.new, *verdict.escalated], key=by_position))
         return verdict
 
@@ -158,6 +158,26 @@ class Judging:
             if not (edits and edits.spare(path, row)):
                 verdict.failing.append(finding)
 
+    def _of_kind(self, verdict: Verdict, kind: str) -> Forbidden:
+        if kind == "escalated":
+            return Forbidden(list(verdict.escalated))
+        gone = [finding for finding in verdict.fixed if finding.fate == kind]
+        if kind == "silenced":
+            suppressed = verdict.counts.suppressed + self._count_born_suppressed()
+            return Forbidden(gone, list(verdict.silencers), suppressed)
+        return Forbidden(gone)
+
+    def _count_born_suppressed(self) -> int:
+        """New findings that are suppressed from outside the source, as by `eslint --suppress-all`."""
+        from cas.diff.silencers import silencers_in
+
+        return sum(
+            not silencers_in(file.path, self._now(file.path) or b"", finding_of(part.tool, file.path, row))
+            for part in self.parts.values()
+            for file, at in part.matching.arrived
+            if (row := file.rows[at])[RULE].suppressed
+        )
+
     def _quote(self, findings: list[Finding]) -> dict[Finding, str]:
         """Each finding's source line. Findings on one line share one copy of it."""
         lines: dict[Finding, str] = {}
@@ -185,12 +205,3 @@ def _is_adopted(tool: str, rule: str, adopt: Sequence[str]) -> bool:
         pattern in ("all", rule, f"{tool}/{rule}") or fnmatchcase(rule, pattern)
         for pattern in rule_patterns(adopt)
     )
-
-
-def _of_kind(verdict: Verdict, kind: str) -> Forbidden:
-    if kind == "escalated":
-        return Forbidden(list(verdict.escalated))
-    gone = [finding for finding in verdict.fixed if finding.fate == kind]
-    if kind == "silenced":
-        return Forbidden(gone, list(verdict.silencers), verdict.counts.suppressed)
-    return Forbidden(gone)

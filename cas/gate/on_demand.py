@@ -14,6 +14,7 @@ from cas.gate.baseline import Found, as_audited
 from cas.gate.bases import Bases, audit_by
 from cas.gate.plans import Plan
 from cas.gate.request import Request, UnsafeError
+from cas.gate.strays import swaying_strays
 from cas.history.details import COMMAND
 from cas.history.history import History
 from cas.history.lineage import SCRATCH
@@ -83,9 +84,14 @@ class OnDemand:
         return None
 
     def _saw_other_files(self, plan: Plan, stored: Record, audit: AuditRecord) -> bool:
-        """An audit of a clean checkout may have findings in an ignored file, which the change then adds."""
+        """An audit of a clean checkout may have findings in an ignored file, which the change then adds.
+
+        One that was made beside untracked code may have the findings which that code causes elsewhere.
+        """
         if self._request.start:
             return not _describes(stored, audit)
+        if plan.base.commit and swaying_strays(self._history, stored, audit):
+            return True
         committed = plan.base.commit and self._bases.files_of(plan.base, plan.name)
         added = set(plan.today.paths).difference(committed.paths) if committed else ()
         return any_finding_in(self._history.store, [audit], list(map(path_bytes, added)))

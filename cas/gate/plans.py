@@ -61,7 +61,11 @@ class Planner:
         # A tool may be new to the project, or to one package of it.
         added = [job for job in today if not any(each.folder == job.folder for each in own)]
         overlay = self._overlay(added, files) | self._named_files(own if self._request.command else [], files)
-        subject = subject._replace(overlay=overlay, is_own=not (added or self._request.command))
+        subject = subject._replace(
+            overlay=overlay,
+            is_own=not (added or self._request.command),
+            own_folders=frozenset(job.folder for job in own if added),
+        )
         return Plan(name, base, subject, [*own, *added], version, self._runs.site.files)
 
     def _was_used(self, job: Job, files: ProjectFiles) -> bool:

@@ -27,6 +27,7 @@ from cas.save.reports import Output, Reports
 from cas.save.runs import Running, Runs
 from cas.save.snapshot import Snapshot
 from cas.text import path_text
+from cas.tools.detect import section_in
 from cas.worktree.recall import Looking
 
 # These are imported while the tools work.
@@ -85,8 +86,9 @@ class RunningCheck:
         verdict = judge(history, request, policy, sides, self._reaudit)
         # A session is judged by the auditors that it started with, whatever is forbidden.
         changes_auditors = any(key.startswith("audits.") for key in verdict.settings)
+        ignored = self._ignored_settings(snapshot)
         if "unchecked" in policy.forbid or (request.start and changes_auditors):
-            self._forbid_hidden(verdict, sides, first)
+            self._forbid_hidden(verdict, sides, first, ignored)
         if verdict.adoptable and self._has_same_rules(verdict, sides):
             verdict.adoptable = []
         verdict.audited = [self._audited(own) for own in self._tools.values()]
@@ -178,9 +180,21 @@ class RunningCheck:
             may_steer(tool, path) for path in verdict.files.paths for tool in (None, *tools)
         )
 
-    def _forbid_hidden(self, verdict: Verdict, sides: Sides, first: str) -> None:
+    def _ignored_settings(self, snapshot: Snapshot) -> list[str]:
+        """The tools' settings files that git ignores, each of which gets a note."""
+        assert snapshot.scan
+        tools = {job.tool.name: job.tool for job in self._jobs if job.tool}.values()
+        ignored = sorted(map(path_text, snapshot.scan.survey.ignored))
+        obeyed = {path: tool for path in ignored for tool in tools if section_in(tool, path) == ""}
+        for path, tool in obeyed.items():
+            self._history.note(
+                f"{tool.name} obeys {path}, which git ignores, so its findings may differ in CI"
+            )
+        return list(obeyed)
+
+    def _forbid_hidden(self, verdict: Verdict, sides: Sides, first: str, ignored: Sequence[str]) -> None:
         """Add to what is unchecked the new findings that only the base's settings show."""
-        from cas.gate.hidden import Hidden, refuse_to_pass
+        from cas.gate.hidden import Hidden, newly_ignored, refuse_to_pass
 
         hidden = Hidden(self._history, self._request, sides, self._runs.site.root, self._options.format)
         plans = [(self._planner.plan(name, jobs), name, jobs) for name, jobs in self._tools.items()]
@@ -193,7 +207,7 @@ class RunningCheck:
         ]
         gone = verdict.forbidden.get("unchecked", Forbidden()).findings
         verdict.forbidden = {**verdict.forbidden, "unchecked": Forbidden([*gone, *verdict.hidden])}
-        refuse_to_pass(self._history, verdict, hidden.unknown)
+        refuse_to_pass(self._history, verdict, [*hidden.unknown, *newly_ignored(sides, ignored)])
 
     def _reaudit(self, tool: str) -> Record | None:
         """The base as today's command and settings see it, for `--adopt`. None if it cannot be audited."""

@@ -15,6 +15,7 @@ from cas.gate.held_work import suggest_other_bases, with_held_work
 from cas.gate.judging import Judging, Reaudit
 from cas.gate.policy import Policy, changed_settings, read_policy
 from cas.gate.request import Request
+from cas.gate.strays import without_strays
 from cas.gate.verdict import Verdict
 from cas.history.history import History
 from cas.history.record import FilesRecord, Record, Series
@@ -74,7 +75,8 @@ def refuse_incomplete(audits: Sequence[Audit], request: Request) -> None:
 
 
 def judge(history: History, request: Request, policy: Policy, sides: Sides, reaudit: Reaudit) -> Verdict:
-    snapshot, found = sides.snapshot, sides.found
+    snapshot = sides.snapshot
+    found = {series: without_strays(history, snapshot.batch, each) for series, each in sides.found.items()}
     if set(policy.forbid) - {"escalated"}:
         found = {series: with_files(history, snapshot.batch, each) for series, each in found.items()}
     for each in found.values():

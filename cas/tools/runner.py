@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import os
+import re
 import shlex
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from threading import Event
 
 from cas.errors import InputError
-from cas.findings.model import RULE, Audit
+from cas.findings.model import RULE, Audit, Rule
 from cas.log import Phase, info
 from cas.readers.encoding import without_escapes
 from cas.readers.fields import excerpt
@@ -22,6 +23,8 @@ from cas.tools.tool import Tool
 
 # Python and Node exit with 1 on an uncaught error, as most tools do when they find something.
 _CRASHES = (b"Traceback (most recent call last):", b"\nNode.js v")
+_TO_A_FILE = frozenset(("-o", "--output", "--output-file"))
+_UNREAD = Rule("E902", "error", fatal=True)  # as Python's linters call an error of input
 
 
 def run_auditor(
@@ -84,6 +87,8 @@ def audits_of(
     known = tool_named(name) or tool_named(tool or "")
     audits = _read(process, name, known, ending, format, pattern)
     finished = _has_finished(process, audits, known, ok_statuses)
+    if known and known.passes_over:
+        _add_unread_files(audits[0], known, process.stderr)
     for audit in audits:
         audit.tool = tool or audit.tool or name
         audit.other_names = None if tool else (*(audit.other_names or ()), name)
@@ -136,6 +141,11 @@ def _read(
         raise InputError(
             f"{name} printed no report{_last_words(process)}", "Run it without --json to see why"
         )
+    if known and not status and not report.strip() and _must_report(known, process.args):
+        raise InputError(
+            f"{name} printed no report{_last_words(process)}",
+            "Check that it is installed whole, and that it prints its report and writes no file",
+        )
     hint = "Run the command yourself to see why it fails"
     if known and known.download:
         hint += f". If it lacks the project's packages, run `{known.download}` first"
@@ -151,6 +161,19 @@ def _read(
         if status in (known or UNKNOWN).statuses and not (has_flag or _has_crashed(process)):
             hint = error.hint or hint
     raise InputError(f"{ending}, and printed no findings that cas can read{_last_words(process)}", hint)
+
+
+def _must_report(tool: Tool, command: Sequence[str]) -> bool:
+    """Whether silence cannot mean a clean run: the command asks for JSON, or sends its report to a file."""
+    words = [part for word in command for part in word.split("=", 1)]
+    asks = f" {tool.flag} " in f" {' '.join(words)} " or not _TO_A_FILE.isdisjoint(words)
+    return asks and not tool.silent_with_flag
+
+
+def _add_unread_files(audit: Audit, tool: Tool, errors: bytes) -> None:
+    """A file that the tool could not read is one that does not parse. Otherwise it would count as clean."""
+    for found in re.finditer(tool.passes_over, decode(without_escapes(errors))):
+        audit.files[found["file"]].append((1, 1, 1, 1, _UNREAD, found["message"].strip()))
 
 
 def _has_crashed(process: Finished) -> bool:

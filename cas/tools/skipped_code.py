@@ -5,10 +5,12 @@ from __future__ import annotations
 import ast
 import warnings
 from collections.abc import Collection, Iterator
+from itertools import dropwhile
 
 from cas.tools.tool import Skipped
 
 _TRUE_TO_A_CHECKER = ("TYPE_CHECKING", "MYPY")
+_SETTLED_BY_A_CHECKER = ("platform", "version_info")  # of `sys`
 
 
 def skipped_lines(source: bytes, kinds: Collection[Skipped]) -> list[range]:
@@ -29,6 +31,23 @@ def _skipped_in(node: ast.AST) -> Iterator[tuple[Skipped, list[ast.stmt]]]:
             yield "unannotated", [node]
     elif isinstance(node, ast.If) and (is_true := _value_to_a_checker(node.test)) is not None:
         yield "unreachable", node.orelse if is_true else node.body
+    elif isinstance(node, ast.If) and _asks_about_the_system(node.test):
+        yield "unreachable", [*node.body, *node.orelse]  # its settings decide which of the two
+    for block in (getattr(node, name, None) for name in ("body", "orelse")):
+        if isinstance(block, list):
+            yield "unreachable", list(dropwhile(_may_go_on, block))[1:]
+
+
+def _may_go_on(statement: ast.stmt) -> bool:
+    if isinstance(statement, ast.Assert):
+        return _value_to_a_checker(statement.test) is not False and not _asks_about_the_system(statement.test)
+    return not isinstance(statement, ast.Return | ast.Raise | ast.Continue | ast.Break)
+
+
+def _asks_about_the_system(test: ast.expr) -> bool:
+    return any(
+        isinstance(each, ast.Attribute) and each.attr in _SETTLED_BY_A_CHECKER for each in ast.walk(test)
+    )
 
 
 def _value_to_a_checker(test: ast.expr) -> bool | None:

@@ -60,6 +60,8 @@ class Tool(NamedTuple):
     statuses: Collection[int] = (1,)  # besides 0, those of a run that finished and found something
     streams: tuple[str, ...] = ("stdout",)  # where its report is
     may_be_silent: bool = True  # a clean run may print nothing
+    silent_with_flag: bool = True  # and it may even when it is given `flag`
+    passes_over: str = ""  # a pattern for its only word that it could not read a `file`, with a `message`
     # Rules that mean that it gave up on a file, each with a pattern that the message then starts with.
     unparsed: tuple[tuple[str, str], ...] = ()
     stops: str = ""  # a pattern for the rules that end the whole run early

@@ -8,6 +8,7 @@ import cas
 from cas.output.verdicts import changes_to_the_gate
 from tests.gate.projects import audits, branch_off, script
 from tests.programs import require
+from tests.sandbox import audit, finding
 
 pytestmark = pytest.mark.usefixtures("tools_on_path")
 
@@ -138,3 +139,42 @@ def test_nor_does_one_whose_report_was_made_with_its_own_settings(repo):
     repo.write("ruff.toml", SELECT + IGNORE)
     with pytest.raises(cas.InputError, match=r"both code and ruff\.toml"):
         repo.project.check(audits=report)
+
+
+def test_settings_that_move_up_a_folder_hide_nothing_unseen(repo):
+    branch_off(repo, {"cas.toml": FORBID, "app/ruff.toml": SELECT, "app/a.py": "print(old)\n"})
+    repo.git("mv", "app/ruff.toml", "ruff.toml")
+    assert repo.project.check().passed
+    repo.write("ruff.toml", SELECT + IGNORE)
+    repo.write("app/b.py", "\nprint(nope)\n")
+    assert failures(repo.project.check()) == [
+        ("unchecked", "app/a.py", 1, "F821"),
+        ("unchecked", "app/b.py", 2, "F821"),
+    ]
+
+
+def test_nor_do_those_that_are_loosened_as_their_package_moves(repo):
+    settings = "line-length = 100\nindent-width = 4\n" + SELECT
+    branch_off(repo, {"cas.toml": FORBID, "app/ruff.toml": settings, "app/a.py": "x = 1\n"})
+    repo.git("mv", "app", "lib")
+    repo.write("lib/ruff.toml", settings + IGNORE)
+    repo.write("lib/b.py", "print(nope)\n")
+    assert failures(repo.project.check()) == [("unchecked", "lib/b.py", 1, "F821")]
+
+
+def test_a_finding_that_is_suppressed_from_the_start_is_silenced(folder):
+    folder.write("a.js", "let a;\n")
+    folder.project.create(audits=audit(tool="eslint"))
+    folder.write("a.js", "var a;\n")
+    report = audit(finding("a.js", rule="no-var", tool="eslint", suppressed=True), tool="eslint")
+    assert folder.project.check(audits=report, forbid=["silenced"]).forbidden["silenced"].suppressed == 1
+
+
+def test_nor_does_a_change_pass_that_has_git_ignore_its_settings(repo):
+    branch_off(repo, BASE)
+    repo.write("app/a.py", "print(nope)\n")
+    repo.write("app/ruff.toml", SELECT + IGNORE)
+    repo.write(".gitignore", "app/ruff.toml\n")
+    with pytest.raises(cas.InputError, match=r"has git ignore app/ruff\.toml"):
+        repo.project.check()
+    assert "ruff obeys app/ruff.toml" in repo.notes[-1]

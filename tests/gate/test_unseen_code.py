@@ -3,7 +3,7 @@
 import pytest
 
 import cas
-from tests.gate.projects import RUFF_SETTINGS, branch_off
+from tests.gate.projects import RUFF_SETTINGS, branch_off, script
 from tests.sandbox import audit, finding
 
 TYPED = "def f(x: int) -> int:\n    return x + 'a'\n"
@@ -15,6 +15,8 @@ TYPED = "def f(x: int) -> int:\n    return x + 'a'\n"
         ("mypy", "def f(x):\n    return x + 'a'\n", "unchecked"),
         ("mypy", "def f(x: str) -> str:\n    return x + 'a'\n", "repaired"),
         ("mypy", "def f(x):\n    return 1\n", "repaired"),
+        ("mypy", "def f(x: int) -> int:\n    return 0\n    return x + 'a'\n", "unchecked"),
+        ("mypy", "import sys\nassert sys.platform == 'aix'\n" + TYPED, "unchecked"),
         (
             "pyright",
             "def f(x: int) -> int:\n    if not t.TYPE_CHECKING:\n        return x + 'a'\n",
@@ -38,3 +40,35 @@ def test_a_first_audit_in_a_subfolder_stands_for_that_folder_alone(repo):
         counts = inside.check(audits=repo.ruff("web"), base="main").counts
     assert (counts.new, counts.fixed) == (1, 1)
     assert [each.file for each in repo.project.check(base="main").failing] == ["web/a.py"]
+
+
+@pytest.mark.parametrize(
+    ("tool", "path", "code", "hidden"),
+    [
+        ("clippy", "a.rs", "fn f() {\n    let x = 1;\n}\n", "#[cfg(any())]\n{}"),
+        ("gcc", "a.c", "void f(void) {\n    int x = 1;\n}\n", "#if 0\n{}#endif\n"),
+    ],
+)
+def test_code_that_is_no_longer_compiled_is_unchecked(folder, tool, path, code, hidden):
+    folder.write(path, code)
+    folder.project.create(audits=audit(finding(path, line=2, column=9, tool=tool), tool=tool))
+    folder.write(path, hidden.format(code))
+    assert [each.fate for each in folder.project.check(audits=audit(tool=tool)).fixed] == ["unchecked"]
+
+
+@pytest.mark.usefixtures("tools_on_path")
+def test_a_file_that_ruff_cannot_read_is_not_clean(repo):
+    branch_off(repo, {"pyproject.toml": RUFF_SETTINGS, "a.py": "import os\n"})
+    repo.write("a.py", b"import os  # caf\xe9\n")
+    verdict = repo.project.check()
+    assert ([each.rule for each in verdict.failing], verdict.fixed) == (["E902"], [])
+
+
+@pytest.mark.usefixtures("tools_on_path")
+def test_silence_is_no_report_from_a_tool_that_always_prints_one(repo):
+    branch_off(repo, {"pyproject.toml": RUFF_SETTINGS, ".gitignore": ".venv\n", "a.py": "import os\n"})
+    with pytest.raises(cas.InputError, match="printed no report"):
+        repo.project.check(command=["ruff", "check", "--exit-zero", "--output-file=report.txt"])
+    script(repo, ".venv/bin/ruff", "exit 0")
+    with pytest.raises(cas.InputError, match="printed no report"):
+        repo.project.check()

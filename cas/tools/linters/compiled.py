@@ -15,6 +15,7 @@ _NOLINT_RULES = r"(?:\((?P<rules>[^)]*)\))?"
 _GOLANGCI_NOLINT = r"^//\s*nolint(?::\s*(?P<rules>[\w-]+(?:\s*,\s*[\w-]+)*)|\s|$)"
 _CPPCHECK_RULES = r"(?:\s+|(?=\[))(?P<rules>\[[^\]]*\]|[\w*]+)"
 _PRAGMA = r"^#\s*pragma\s+(?:GCC|clang)\s+"
+_CONDITIONS = r"^\s*#\s*(?:if|ifn?def|elif)\b"  # the preprocessor may then hide code from the tool
 _PRAGMAS = (
     Form(
         "diagnostic",
@@ -63,7 +64,7 @@ TOOLS = (
             *_rust_attributes("allow"),
             *_rust_attributes("expect"),
         ),
-        steering=r"#!?\[(?:warn|deny|forbid)\(|\bmod \w+;",
+        steering=r"#!?\[(?:warn|deny|forbid|cfg)\(|\bmod \w+;",
     ),
     Tool(
         "golangci-lint",
@@ -146,6 +147,7 @@ TOOLS = (
             Form("NOLINT", rf"\bNOLINTBEGIN\b{_NOLINT_RULES}", "region", rf"\bNOLINTEND\b{_NOLINT_RULES}"),
             *_PRAGMAS,
         ),
+        steering=_CONDITIONS,
     ),
     Tool(
         "cppcheck",
@@ -165,6 +167,7 @@ TOOLS = (
         ),
         streams=("stderr", "stdout"),
         unparsed=(("syntaxError", ""), ("unknownMacro", ""), ("internalAstError", "")),
+        steering=_CONDITIONS,
         silencers=(
             Form("cppcheck-", rf"^\W*cppcheck-suppress{_CPPCHECK_RULES}", "nearest"),
             Form("cppcheck-", rf"^\W*cppcheck-suppress-(?:file|macro){_CPPCHECK_RULES}", "file"),
@@ -182,6 +185,7 @@ TOOLS = (
         suffixes=_C_FILES,
         streams=("stderr",),
         silencers=_PRAGMAS,
+        steering=_CONDITIONS,
     ),
     Tool(
         "clang",
@@ -189,6 +193,7 @@ TOOLS = (
         suffixes=_C_FILES,
         streams=("stderr",),
         silencers=_PRAGMAS,
+        steering=_CONDITIONS,
     ),
     Tool(
         "checkstyle",

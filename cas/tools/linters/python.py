@@ -48,6 +48,7 @@ _PYRIGHT = Tool(
     suffixes=_SOURCES,
     install="pip install pyright",
     flag="--outputjson",
+    silent_with_flag=False,
     dialect=Dialect(
         all_clear=r"0 errors, 0 warnings, 0 (?:informations|notes)$",
         unread=r".{1,4096}?\.(?:pyi?|ipynb):\d+:\d+ - (?:error|warning|information|note): ",
@@ -83,6 +84,8 @@ TOOLS = (
             total=r"Found (?:(\d{1,15}) errors?|\d+ errors? \(\d+ fixed, (\d{1,15}) remaining\))\.$",
             all_clear=r"All checks passed!$",
         ),
+        silent_with_flag=False,
+        passes_over=r"(?m)^warning: Failed to lint (?P<file>.+?): (?P<message>.+)",
         unparsed=(*RUFF_UNPARSED, ("io-error", "")),
         silencers=(
             _NOQA,
@@ -142,6 +145,7 @@ TOOLS = (
         distribution="pylint",
         install="pip install pylint",
         flag="--output-format json2",
+        silent_with_flag=False,
         dialect=Dialect(all_clear=r"Your code has been rated at 10\.00/10", noise=r"\|[\w-]+ +\|"),
         statuses=range(2, 32, 2),  # a bit for each kind of message, but 1 is a fatal one and 32 wrong usage
         # It also pins a syntax error to each import of the broken module, in files that it does lint.

@@ -59,6 +59,7 @@ TOOLS = (
         install="npm install --save-dev eslint",
         fix=words("eslint --fix"),
         flag="--format json",
+        silent_with_flag=False,
         dialect=Dialect(
             findings=(
                 _PLACE + r"(?P<message>.*) \[(?P<severity>Error|Warning)/(?P<rule>[@\w/-]+)\]",
@@ -141,6 +142,7 @@ TOOLS = (
         install="npm install --save-dev oxlint",
         fix=words("oxlint --fix"),
         flag="--format json",
+        silent_with_flag=False,
         dialect=Dialect(
             findings=(
                 _PLACE + r"(?P<message>.*) \[(?P<severity>Error|Warning)(?:/(?P<rule>[\w-]+\([\w/-]+\)))?\]",
