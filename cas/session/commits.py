@@ -22,20 +22,24 @@ class Move(NamedTuple):
 
     selector: str  # HEAD@{SECONDS}
     commit: str
-    action: str  # such as `commit (amend)` or `pull --rebase (pick)`
+    subject: str
     identity: str
 
     @property
+    def action(self) -> str:
+        """Such as `commit (amend)` or `pull --rebase (pick)`."""
+        return self.subject.partition(":")[0]
+
+    @property
     def mark(self) -> str:
-        return f"{self.selector} {self.commit} {self.action}"
+        return f"{self.selector} {self.commit} {self.subject}"
 
 
 def _moves(git: Git, most: int) -> list[Move]:
     """Newest first."""
     form = f"--format=%gd%x00%H%x00%gs%x00{_IDENTITY}"
     log = git.ask("log", "-g", f"-{most}", "--date=unix", "--no-show-signature", form, "HEAD", "--") or ""
-    moves = (Move(*line.split("\0")) for line in log.split("\n") if line)
-    return [move._replace(action=move.action.partition(":")[0]) for move in moves]
+    return [Move(*line.split("\0")) for line in log.split("\n") if line]
 
 
 def head_mark(git: Git) -> str | None:

@@ -99,5 +99,13 @@ class OwnWork:
 
         feedback, reports = judge(self._history, progress, baseline, snapshot, timeout, may_hold=may_hold)
         is_settled = may_hold and feedback.is_checked and not feedback.for_agent
+        # Once the agent has excluded a file, the same tree no longer means that nothing has changed.
+        is_settled = is_settled and self._excludes_the_same(baseline)
         progress.settled = root.hex() if is_settled else None
         return feedback, reports
+
+    def _excludes_the_same(self, baseline: Record) -> bool:
+        from cas.save.files import SavedFiles
+
+        excluded = self._history.settings.exclude
+        return not excluded or excluded == SavedFiles(self._history.store, baseline.root).settings.exclude

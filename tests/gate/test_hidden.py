@@ -178,3 +178,25 @@ def test_nor_does_a_change_pass_that_has_git_ignore_its_settings(repo):
     with pytest.raises(cas.InputError, match=r"has git ignore app/ruff\.toml"):
         repo.project.check()
     assert "ruff obeys app/ruff.toml" in repo.notes[-1]
+
+
+def test_an_agent_cannot_exclude_a_file_in_one_turn_and_spoil_it_in_the_next(repo):
+    branch_off(repo, BASE)
+    step(repo, "begin_turn")
+    repo.write("cas.toml", FORBID + 'exclude = ["app/"]\n')
+    assert not step(repo, "end_turn").for_agent
+    step(repo, "begin_turn")
+    repo.write("app/a.py", "print(nope)\n")
+    assert "F821" in step(repo, "end_turn").for_agent
+
+
+def test_a_commit_is_the_agents_own_though_git_logs_two_switches_in_one_second(repo, monkeypatch):
+    monkeypatch.setenv("GIT_COMMITTER_DATE", "2026-01-01T12:00:00Z")
+    branch_off(repo, BASE)
+    step(repo, "begin_turn")
+    repo.git("switch", "-qc", "side")
+    repo.write("app/a.py", "print(nope)\n")
+    repo.commit()
+    repo.git("switch", "-q", "work")
+    repo.git("merge", "-q", "side")
+    assert "F821" in step(repo, "end_turn").for_agent
