@@ -22,6 +22,7 @@ from cas.worktree.disk import Disk
 from cas.worktree.location import parent_of, upwards
 
 IsChosen = Callable[[bytes], bool]
+_CLOCKS_DIFFER = 2000  # milliseconds by which a file system's times may lag
 
 
 class _Change(NamedTuple):
@@ -105,6 +106,8 @@ class Reverting:
                 self.kept[path] = "the turn's edits to it are mixed with those that git brought"
             elif not step.others.isdisjoint(names):
                 self.conflicts[path] = "another session edited it at the same time"
+            elif not change.before and self._is_older_than(step, path):
+                self.kept[path] = "it was there before, where no checkpoint saw it"
             elif path in hidden:
                 self.unseen.add(path)
             else:
@@ -130,6 +133,13 @@ class Reverting:
                 removal, addition = changed.pop(old_path), changed.pop(new_path)
                 yield _Change(old_path, new_path, removal.before, addition.after)
         yield from changed.values()
+
+    def _is_older_than(self, step: Step, path: bytes) -> bool:
+        """Whether a file that seems new only came into sight, as it does by `git add --force`."""
+        start, status = step.before, self._disk.status(path)
+        if isinstance(start, str) or start.tree != self._history.tree_id or not (status and status.st_size):
+            return False
+        return status.st_ctime_ns // 10**6 < start.time - _CLOCKS_DIFFER
 
     def _is_unseen(self, path: bytes) -> bool:
         disk = self._disk
