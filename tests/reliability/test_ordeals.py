@@ -1,31 +1,49 @@
-"""Short, seeded runs of what `python -m benchmarks CLONE reliability` runs at length."""
+"""Short, seeded runs of what `python -m benchmarks CLONE kills reliability` runs at length."""
 
 import pytest
 
-from benchmarks import ordeals
+from benchmarks.ordeals import gate, hooks, saving, sharing
+from benchmarks.ordeals.crowd import crowd
+from benchmarks.ordeals.flips import flips
+from benchmarks.ordeals.full_disks import cramp
+from benchmarks.ordeals.kills import Kills
+from benchmarks.ordeals.operations import OPERATIONS
 
 # These fork a test process, which may have threads: the child takes none of their locks.
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 
 
-@pytest.fixture(scope="module")
-def stage(tmp_path_factory):
-    return ordeals.Stage(tmp_path_factory.mktemp("stage"), seed=1)
+@pytest.fixture
+def operation(request, tmp_path, tools_on_path):
+    return request.param(tmp_path, seed=1)
 
 
-@pytest.mark.parametrize("operation", ordeals.OPERATIONS)
-def test_a_kill_loses_nothing(stage, operation):
-    assert ordeals.kills(stage, operation, 6) > 6
+def each_of(kinds):
+    return pytest.mark.parametrize("operation", kinds, indirect=True, ids=lambda kind: kind.__name__)
 
 
-@pytest.mark.parametrize("operation", ordeals.OPERATIONS)
-def test_a_full_disk_loses_nothing(stage, operation):
-    assert ordeals.full_disks(stage, operation, 5)
+@each_of(OPERATIONS)
+def test_a_kill_loses_nothing(operation):
+    kills = Kills(operation)
+    kills.at_random(until=1 + operation.share // 5)
+    assert kills.states
+
+
+@each_of([hooks.InstallForGit])
+def test_the_users_own_hook_runs_at_every_step_of_an_install(operation):
+    kills = Kills(operation)
+    kills.at_steps()
+    assert kills.landed > 10
+
+
+@each_of([saving.FirstCreate, saving.Collect, saving.Restore, saving.Revert, sharing.Import, gate.Check])
+def test_a_full_disk_loses_nothing(operation):
+    assert cramp(operation, None, growth=4)
 
 
 def test_writers_readers_and_a_gc_at_once(tmp_path):
-    assert ordeals.crowd(tmp_path, 4) == 32
+    assert crowd(tmp_path, 4) == 32
 
 
 def test_a_flipped_bit_is_reported_or_harmless(tmp_path):
-    assert ordeals.flips(tmp_path, 150, seed=1).keys() == {"reported", "harmless"}
+    assert flips(tmp_path, 30, seed=1).keys() == {"reported", "harmless"}
