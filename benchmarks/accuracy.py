@@ -154,6 +154,7 @@ def against_an_earlier_release(replay: Replay) -> Iterator[Row]:
 
 
 def _lines_parsed(tree: Path, *words: object) -> int:
+    """The log has an entry for each text that the parser is given, be it a whole file or a piece of one."""
     log = subprocess.run(
         ["cas", "-vv", *map(str, words)], cwd=tree, env=ENVIRONMENT, capture_output=True
     ).stderr

@@ -39,7 +39,7 @@ class FixedFinding(WithAttributes, Finding):
 
     @classmethod
     def of(cls, finding: Finding, ending: Ending) -> Self:
-        fixed = cls(*finding)
+        fixed = tuple.__new__(cls, finding)
         fixed.fate, fixed.silencer = ending
         return fixed
 

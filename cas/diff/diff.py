@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from cas.diff.compare import Comparison, cautions, compare_series, comparison
 from cas.diff.sources import Sources
+from cas.findings.collector import PausedCollector
 from cas.history import lineage
 from cas.history.catalog import Listed
 from cas.history.history import History
@@ -38,6 +39,16 @@ def _without(history: History, record: Record, unknown: set[Series]) -> Record:
     )
 
 
+def _compare(history: History, sources: Sources, before: Record | None, after: Record) -> Comparison:
+    series = list(compare_series(sources, before, after))
+    for part in series:
+        if before and part.new and not part.old_audit and not before.audit(series_of("", "")):
+            history.note(f"{before.id} has no audit by {part.tool}, so all its findings count as new")
+        for caution in cautions(history.store, part.old_audit, part.new_audit):
+            history.note(caution)
+    return comparison(sources, before, after, series)
+
+
 def diff(history: History, from_: str | None, to: str | None, *, patch: bool = False) -> Comparison:
     before, after = sides(history, from_, to)
     if before is None:
@@ -45,13 +56,8 @@ def diff(history: History, from_: str | None, to: str | None, *, patch: bool = F
     note_earlier_findings(history, after)
     history.progress("Comparing", 0, None)
     sources = Sources(history.store)
-    series = list(compare_series(sources, before, after))
-    for part in series:
-        if before and part.new and not part.old_audit and not before.audit(series_of("", "")):
-            history.note(f"{before.id} has no audit by {part.tool}, so all its findings count as new")
-        for caution in cautions(history.store, part.old_audit, part.new_audit):
-            history.note(caution)
-    result = comparison(sources, before, after, series)
+    with PausedCollector():
+        result = _compare(history, sources, before, after)
     if not patch:
         return result
     from cas.diff.patch import file_patches

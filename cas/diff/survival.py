@@ -10,10 +10,14 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from cas.findings.audited import AuditedFile
+from cas.findings.lines import words_in
 from cas.findings.structure import COMMENT, Definition, structure_of
 from cas.findings.words import likeness
 
-_TOKEN = r"\w+|[^\w\s(),;'\"\\]"  # a formatter adds and drops the marks that are left out
+# A formatter adds and drops the marks that are left out.
+_TOKEN = re.compile(r"\w+|[^\w\s(),;'\"\\]")
+# A line less these bytes reads the same as any other with its tokens, and is much quicker to come by.
+_NOT_IN_OUTLINE = bytes([*range(ord(" ") + 1), *b"(),;'\"\\", *range(128, 256)]).replace(b"\n", b"")
 _REWRAPPED = 30  # how many lines a formatter may make of one
 _NEIGHBOURS = 8
 _LONG_LINE = 2000
@@ -33,7 +37,7 @@ class Tokens:
         assert file.source
         self._raw, self._structure = file.source.raw, structure_of(file.path, file.source)
         self._by_line: dict[int, list[str]] = {}
-        self._lines_by_code = cache(self._read_lines_by_code)
+        self._lines_by_outline = cache(self._read_lines_by_outline)
 
     @cached_property
     def _code(self) -> list[bytes]:
@@ -48,34 +52,75 @@ class Tokens:
                 lines[last] += after
         return lines
 
+    def _text(self, line: int) -> bytes:
+        text = _line(self._raw, line)
+        return self._code[line - 1] if text and self._structure.comment_mark in text else text
+
     def code(self, line: int) -> list[str]:
         if line not in self._by_line:
-            is_plain = line not in self._structure.lines_that_may_have_comments
-            self._by_line[line] = _tokens(self._raw if is_plain else self._code, line)
+            self._by_line[line] = _tokens(self._text(line))
         return self._by_line[line]
 
-    def with_comments(self, line: int) -> list[str]:
-        return _tokens(self._raw, line)
+    def words(self, line: int) -> list[str]:
+        return words_in(self._text(line)[:_LONG_LINE])
 
-    def _read_lines_by_code(self, holder: Definition | None) -> dict[tuple[str, ...], list[int]]:
+    def with_comments(self, line: int) -> list[str]:
+        return _tokens(_line(self._raw, line))
+
+    @cached_property
+    def _raw_outlines(self) -> list[bytes]:
+        return _outlines(self._raw)
+
+    @cached_property
+    def _code_outlines(self) -> list[bytes]:
+        return _outlines(self._code)
+
+    def _outlines(self, first: int, last: int) -> list[bytes]:
+        stretch = slice(max(first - 1, 0), max(last, 0))
+        has_comments = self._structure.comment_mark in b"".join(self._raw[stretch])
+        return (self._code_outlines if has_comments else self._raw_outlines)[stretch]
+
+    def has_near(self, middle: int, other: Tokens, line: int) -> bool:
+        """Whether a line close to `middle` has the code of a line of another file."""
+        first, last = middle - _NEIGHBOURS, middle + _NEIGHBOURS
+        may_have = _outline(other._text(line)) in self._outlines(first, last)
+        return may_have and other.code(line) in map(self.code, range(first, last + 1))
+
+    def _read_lines_by_outline(self, holder: Definition | None) -> dict[bytes, list[int]]:
+        first, last = (holder.start, holder.end) if holder else (1, len(self._raw))
         lines = defaultdict(list)
-        for line in range(holder.start, holder.end + 1) if holder else range(1, len(self._raw) + 1):
-            if self._structure.holder(line) is holder:
-                lines[tuple(self.code(line))].append(line)
+        for line, outline in enumerate(self._outlines(first, last), first):
+            lines[outline].append(line)
         return lines
 
-    def lines_like(self, code: list[str], near: int) -> list[int]:
-        """The lines with this code in the definition that holds the line `near`."""
-        return self._lines_by_code(self._structure.holder(near)).get(tuple(code), [])
+    def lines_like(self, other: Tokens, line: int, near: int) -> list[int]:
+        """The lines with the code of another file's `line`, in the definition that holds the line `near`."""
+        holder_of, code = self._structure.holder, other.code(line)
+        holder = holder_of(near)
+        alike = self._lines_by_outline(holder).get(_outline(other._text(line)), ())
+        return [at for at in alike if holder_of(at) is holder and self.code(at) == code]
 
     def last_with_code(self, line: int) -> int:
         """This line, or the nearest one above it if this one only closes a bracket."""
         return next((at for at in range(line, max(line - _REWRAPPED, 0), -1) if self.code(at)), line)
 
 
-def _tokens(lines: list[bytes], line: int) -> list[str]:
-    text = lines[line - 1][:_LONG_LINE] if 0 < line <= len(lines) else b""
-    return re.findall(_TOKEN, text.decode("utf-8", "replace"))
+def _line(lines: list[bytes], number: int) -> bytes:
+    return lines[number - 1] if 0 < number <= len(lines) else b""
+
+
+def _tokens(text: bytes) -> list[str]:
+    return _TOKEN.findall(text[:_LONG_LINE].decode("utf-8", "replace"))
+
+
+def _outline(text: bytes) -> bytes:
+    return text[:_LONG_LINE].translate(None, _NOT_IN_OUTLINE)
+
+
+def _outlines(lines: list[bytes]) -> list[bytes]:
+    if max(map(len, lines), default=0) > _LONG_LINE or not lines:
+        return list(map(_outline, lines))
+    return b"\n".join(lines).translate(None, _NOT_IN_OUTLINE).split(b"\n")
 
 
 class _Stretch(NamedTuple):
@@ -86,21 +131,31 @@ class _Stretch(NamedTuple):
     end: int
 
     @classmethod
-    def around(cls, on_line: Callable[[int], list[str]], middle: int) -> _Stretch:
-        above = [token for line in range(middle - _REWRAPPED, middle) for token in on_line(line)]
-        rest = [token for line in range(middle, middle + _REWRAPPED) for token in on_line(line)]
-        return cls(above + rest, len(above), len(above) + len(on_line(middle)))
+    def around(cls, on_line: Callable[[int], list[str]], middle: int, reach: int) -> _Stretch:
+        """It has `reach` tokens or more on each side, if the lines of a rewrapped statement hold so many."""
+        above: list[str] = []
+        below: list[str] = []
+        for line in range(middle - 1, middle - _REWRAPPED - 1, -1):
+            if len(above) >= reach:
+                break
+            above[:0] = on_line(line)
+        for line in range(middle + 1, middle + _REWRAPPED):
+            if len(below) >= reach:
+                break
+            below += on_line(line)
+        return cls(above + on_line(middle) + below, len(above), len(above) + len(on_line(middle)))
 
 
 def stands_at(old: Tokens, old_line: int, new: Tokens, new_line: int) -> bool:
     """Whether a new line reads as an old one did, though lines may have been split or joined."""
     # A finding on a line with no code is about a comment, or about the layout.
     then, now = (old.code, new.code) if old.code(old_line) else (old.with_comments, new.with_comments)
-    if not then(old_line) or not now(new_line) or then(old_line) == now(new_line):
-        return then(old_line) == now(new_line)
-    if not _may_overlap(then(old_line), now(new_line)):
+    was, is_now = then(old_line), now(new_line)
+    if not was or not is_now or was == is_now:
+        return was == is_now
+    if not _may_overlap(was, is_now):
         return False
-    before, after = _Stretch.around(then, old_line), _Stretch.around(now, new_line)
+    before, after = _Stretch.around(then, old_line, len(is_now)), _Stretch.around(now, new_line, len(was))
     # Lay the two stretches over each other in each way that lets the two lines overlap.
     for shift in range(after.start - before.end + 1, after.end - before.start):
         start, end = min(before.start, after.start - shift), max(before.end, after.end - shift)
@@ -115,6 +170,7 @@ def _may_overlap(old: list[str], new: list[str]) -> bool:
     return any(
         one[at : at + len(other)] == other[: len(one) - at]
         for one, other in ((old, new), (new, old))
+        if other[0] in one
         for at, token in enumerate(one)
         if token == other[0]
     )
@@ -125,9 +181,7 @@ def survival(old: Tokens, old_line: int, new: Tokens, new_line: int) -> Survival
     if stands_at(old, old_line, new, new_line):
         return Survival.STANDS
     now = new.code(new_line)
-    if not now or any(old.code(old_line + step) == now for step in range(-_NEIGHBOURS, _NEIGHBOURS + 1)):
+    if not now or old.has_near(old_line, new, new_line):
         return Survival.REMOVED
-    was, words = (
-        Counter(token for token in line if re.match(r"\w", token)) for line in (old.code(old_line), now)
-    )
+    was, words = Counter(old.words(old_line)), Counter(new.words(new_line))
     return Survival.EDITED if likeness(was, words) >= 0.5 else Survival.REPLACED

@@ -20,11 +20,12 @@ _ANCHORINGS = 3  # how deep the search for unique items goes
 def align(old: Items, new: Items) -> list[Block]:
     """The runs of equal items in a longest common subsequence, in order. Near-linear at any size."""
     merged: list[Block] = []
+    x = y = -1  # where the last run ends
     for i, j, size in _blocks(old, new, 0, 0, _ANCHORINGS):
-        if merged and (i, j) == (merged[-1][0] + merged[-1][2], merged[-1][1] + merged[-1][2]):
-            merged[-1] = (merged[-1][0], merged[-1][1], merged[-1][2] + size)
-        elif size:
-            merged.append((i, j, size))
+        if size:
+            above = merged.pop()[2] if i == x and j == y else 0
+            merged.append((i - above, j - above, above + size))
+            x, y = i + size, j + size
     return merged
 
 
@@ -42,10 +43,10 @@ def _blocks(a: Items, b: Items, i: int, j: int, anchorings: int) -> list[Block]:
     last = (i + len(a) - tail, j + len(b) - tail, tail)
     a, b = a[head : len(a) - tail], b[head : len(b) - tail]
     if set(a).isdisjoint(b):
-        middle = []
-    elif not (middle := _anchored(a, b, anchorings - 1) if anchorings else []):
+        return [(i, j, head), last]
+    if not (middle := _anchored(a, b, anchorings - 1) if anchorings else []):
         middle = _exact(a, b) if len(a) * len(b) <= _WINDOW**2 else _windowed(a, b)
-    return [(i, j, head), *((i + head + x, j + head + y, size) for x, y, size in middle), last]
+    return [(i, j, head), *[(i + head + x, j + head + y, size) for x, y, size in middle], last]
 
 
 def _exact(a: Items, b: Items) -> list[Block]:
@@ -64,14 +65,15 @@ def _exact(a: Items, b: Items) -> list[Block]:
 def _anchored(a: Items, b: Items, anchorings: int) -> list[Block]:
     """Cut at the items that stand once in each sequence and keep their order, as patience diff does."""
     in_a, in_b = Counter(a), Counter(b)
-    place = {item: j for j, item in enumerate(b) if in_b[item] == 1 and in_a[item] == 1}
-    anchors = increasing([(i, place[item]) for i, item in enumerate(a) if item in place])
+    place = dict(zip(b, range(len(b)), strict=True))
+    anchors = increasing([(i, place[item]) for i, item in enumerate(a) if in_b.get(item) == 1 == in_a[item]])
     if not anchors:
         return []
     blocks: list[Block] = []
     x = y = run = 0
-    for i, j in [*anchors, (len(a), len(b))]:
-        if (i, j) != (x, y) or i == len(a):  # else this anchor only lengthens the run
+    end = len(a)
+    for i, j in [*anchors, (end, len(b))]:
+        if i != x or j != y or i == end:  # else this anchor only lengthens the run
             blocks.append((x - run, y - run, run))
             run = 0
             if x < i and y < j:
@@ -91,8 +93,11 @@ def increasing(pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
     for at, value in enumerate(values):
         length = bisect_left(ends, value)
         before.append(last[length - 1] if length else -1)
-        ends[length : length + 1] = [value]
-        last[length : length + 1] = [at]
+        if length == len(ends):
+            ends.append(value)
+            last.append(at)
+        else:
+            ends[length], last[length] = value, at
     run = []
     at = last[-1] if last else -1
     while at >= 0:

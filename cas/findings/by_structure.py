@@ -44,7 +44,7 @@ def rehoused(pairing: Pairing, revision: Revision, change: Change) -> set[tuple[
         later = change.successor(part)
         if later is None:  # another took its place, unless it was merged into code that was there
             return change.is_newcomer(holder)
-        return later not in holder.outwards() and (later, kind(was)) not in still_there
+        return later not in holder.outwards and (later, kind(was)) not in still_there
 
     return {(i, j) for i, j in pairing.pairs if left_its_definition(pairing.old[i], pairing.new[j])}
 
@@ -152,12 +152,15 @@ class _Edit:
         """Whether the finding is now on the other side of a distinctive line that the diff keeps."""
         if not self._revision or was[END_LINE] > was[LINE]:
             return False
-        source, forward = self._old.code.source, self._revision.lines.forward
+        source, lines = self._old.code.source, self._revision.lines
+        old, new = was[LINE], now[LINE]
+        nearby = range(
+            max(old - _NEARBY, self._old.lines.start), min(old + _NEARBY + 1, self._old.lines.stop)
+        )
         return any(
-            (line < was[LINE]) != (kept < now[LINE]) and len(telling(source.words(line))) >= _DISTINCTIVE_LINE
-            for line in range(was[LINE] - _NEARBY, was[LINE] + _NEARBY + 1)
-            if line != was[LINE] and line in self._old.lines
-            if (kept := forward(line)) and kept != now[LINE] and kept in self._new.lines
+            line != old and kept != new and kept in self._new.lines and _is_distinctive(source, line)
+            for line, kept in lines.kept_among(nearby)
+            if (line < old) != (kept < new)
         )
 
     def _has_same_words(self, was: Row, now: Row) -> bool:
@@ -181,7 +184,7 @@ class _Edit:
     def _line_moved(self, was: Row, now: Row) -> bool:
         """An equal line elsewhere in the definition is the same one, unless anyone might have written it."""
         source, line = self._old.code.source, was[LINE]
-        return len(telling(source.words(line))) >= _DISTINCTIVE_LINE or bool(_import_words(source, line))
+        return _is_distinctive(source, line) or bool(_import_words(source, line))
 
     def _import_moved(self, was: Row, now: Row) -> bool:
         """Sorting imports also merges and splits their lines, so only the name is left to go by."""
@@ -243,6 +246,10 @@ class _Edit:
         return [
             at for at, shared in shares.most_common() if 2 * shared >= min(len(words), len(new.on_line(at)))
         ]
+
+
+def _is_distinctive(source: Source, line: int) -> bool:
+    return len(telling(source.words(line))) >= _DISTINCTIVE_LINE
 
 
 def _import_words(source: Source, line: int) -> frozenset[str]:

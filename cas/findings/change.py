@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property, partial
 
 from cas.findings.audited import AuditedFile, ReadPath, Trees
 from cas.findings.grammars import FUNCTION, family_of
 from cas.findings.lines import has_word
-from cas.findings.parts import Code, Part, Spot, pair_parts
+from cas.findings.parts import Code, Part, pair_parts
 from cas.findings.revision import Revision, heading
 from cas.findings.words import likeness
 
@@ -18,6 +18,8 @@ _SAME_BODY = 0.9  # and if it does not
 _DISTINCTIVE_BODY = 8  # telling words: a smaller body has to keep both its name and all of them
 _COMMON_LINE = 40  # a line that was added in more places than this says nothing of where code went
 _MOST_CANDIDATES = 8
+
+_Line = tuple[Code, int]  # a Spot as a plain tuple, which takes a third of the time to make
 
 
 class Side:
@@ -46,7 +48,8 @@ class Change:
         self._old_paths = {new: old for old, new in renamed.items()}
         self._trees = trees
         self._revisions: dict[str, Revision | None] = {}
-        self._added: dict[str, dict[bytes, list[Spot]]] = {}
+        self._added: dict[str, dict[bytes, list[_Line]]] = {}
+        self._newcomers: dict[tuple[str, str, bytes], list[Part]] = {}
         self._moved: dict[Part, Part | None] = {}
         self._destinations: set[Part] = set()
         self._heirs: dict[Code, list[Code]] = {}
@@ -72,7 +75,7 @@ class Change:
         revision = self.revision_of(part.code.file.path)
         if revision and part in revision.successors:
             return revision.successors[part]
-        for each in reversed(list(part.outwards())[:-1]):  # a class takes its methods along
+        for each in reversed(part.outwards[:-1]):  # a class takes its methods along
             if each not in self._moved and not (revision and each in revision.successors):
                 destination = self._destination(each)
                 moves = pair_parts(each, destination, None) if destination else {}
@@ -106,37 +109,44 @@ class Change:
         return max(ranks, key=ranks.__getitem__, default=None)
 
     def _sharing_lines_with(self, part: Part) -> list[Part]:
-        source, added = part.code.source, self.added_like(part.code)
-        texts = dict.fromkeys(source.bare[line - 1] for line in part.lines)
-        votes: Counter[Part] = Counter()
-        for text in (heading(source.bare[part.header - 1]), *texts):
-            spots = added.get(text, ())
-            if len(spots) <= _COMMON_LINE:
-                votes.update(dict.fromkeys(self._newcomers_at(spots, part.kind), 1))
+        bare, family = part.code.source.bare, part.code.family
+        texts = dict.fromkeys(bare[part.lines.start - 1 : part.lines.stop - 1])
+        added = self.added_like(part.code)
+        sharing = filter(added.__contains__, (heading(bare[part.header - 1]), *texts))
+        votes = Counter(
+            [rival for text in sharing for rival in self._newcomers_with(family, part.kind, text)]
+        )
         revision = self.revision_of(part.code.file.path)
         if revision and (line := revision.lines.forward(part.header)):  # it was only indented or outdented
-            votes.update(dict.fromkeys(self._newcomers_at([Spot(revision.new, line)], part.kind), len(texts)))
-        return [rival for rival, _ in votes.most_common(_MOST_CANDIDATES)]
+            votes.update(dict.fromkeys(self._newcomers_at([(revision.new, line)], part.kind), len(texts)))
+        return sorted(votes, key=votes.__getitem__, reverse=True)[:_MOST_CANDIDATES]
 
-    def _newcomers_at(self, spots: Iterable[Spot], kind: str) -> Iterator[Part]:
-        for code, line in spots:
-            for part in code.part_at(line).outwards():
-                if part.kind == kind and self.is_newcomer(part):
-                    yield part
+    def _newcomers_with(self, family: str, kind: str, text: bytes) -> list[Part]:
+        """The new definitions of one kind that hold an added line, unless that line is common."""
+        key = (family, kind, text)
+        if key not in self._newcomers:
+            lines = self._added[family][text]
+            self._newcomers[key] = self._newcomers_at(lines, kind) if len(lines) <= _COMMON_LINE else []
+        return self._newcomers[key]
 
-    def added_like(self, code: Code) -> dict[bytes, list[Spot]]:
+    def _newcomers_at(self, lines: Iterable[_Line], kind: str) -> list[Part]:
+        around = (part for code, line in lines for part in code.part_at(line).outwards if part.kind == kind)
+        return list(filter(self.is_newcomer, dict.fromkeys(around)))
+
+    def added_like(self, code: Code) -> dict[bytes, list[_Line]]:
         """The lines added to files of this one's language, by their text and by their heading."""
-        family = family_of(code.file.path)
-        if family not in self._added:
-            added = self._added[family] = defaultdict(list)
+        if code.family not in self._added:
+            added = self._added[code.family] = defaultdict(list)
             for path in self.changed_paths:
-                if family_of(path) == family and (new := self.after.code(path)):
-                    revision = self.revision_to(path)
-                    for line in revision.added_lines if revision else range(1, len(new.source.bare) + 1):
-                        text = new.source.bare[line - 1]
-                        for key in {text, heading(text)} if has_word(text) else ():
-                            added[key].append(Spot(new, line))
-        return self._added[family]
+                if family_of(path) == code.family and (new := self.after.code(path)):
+                    revision, bare = self.revision_to(path), new.source.bare
+                    for line in revision.added_lines if revision else range(1, len(bare) + 1):
+                        text, place = bare[line - 1], (new, line)
+                        if has_word(text):
+                            added[text].append(place)
+                            if (start := heading(text)) != text:
+                                added[start].append(place)
+        return self._added[code.family]
 
     def heirs(self, old: Code) -> list[Code]:
         """The files that have a definition of this one now."""

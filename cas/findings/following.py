@@ -50,16 +50,20 @@ class Follower:
         if not line:
             return None
         now = Spot(revision.new, line)
-        stayed = not revision.may_rehouse_lines or self._change.successor(was.part) in [*now.part.outwards()]
+        stayed = not revision.may_rehouse_lines or self._change.successor(was.part) in now.part.outwards
         return now if stayed else None
 
     def _equal_lines(self, was: Spot) -> list[Spot]:
-        added = self._change.added_like(was.code).get(was.text or b"", [])
-        return [now for now in added[:_MOST_RIVALS] if now.text == was.text]
+        text = was.text
+        added = self._change.added_like(was.code).get(text or b"", [])
+        return [Spot(code, line) for code, line in added[:_MOST_RIVALS] if code.source.bare[line - 1] == text]
 
     def _with_its_run(self, was: Spot, revision: Revision | None) -> Spot | None:
-        lengths = {now: run_length(was, now, revision) for now in self._equal_lines(was)}
-        return max(filter(lengths.get, lengths), key=lengths.__getitem__, default=None)
+        longest, best = 0, None
+        for now in self._equal_lines(was):
+            if (length := run_length(was, now, revision)) > longest:
+                longest, best = length, now
+        return best
 
     def _with_its_definition(self, was: Spot) -> Spot | None:
         later = self._change.successor(was.part)

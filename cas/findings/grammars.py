@@ -20,6 +20,7 @@ class Grammar(NamedTuple):
     sign: bytes = rb"\{"  # a pattern that the text around every definition holds
     entry: str = "language"  # the module's function that returns the grammar
     comment_mark: bytes = b""  # what every line of a comment holds, if the language has such a mark
+    remark_start: bytes = rb"#|//|/\*|@|\[\[|__attribute__"  # a pattern for comments and attributes
 
 
 def _kinds(functions: str, classes: str) -> dict[str, str]:
@@ -32,6 +33,7 @@ _PYTHON = Grammar(
     frozenset({"decorator"}),
     rb"def\s|class\s",
     comment_mark=b"#",
+    remark_start=rb"[#@]",
 )
 _JAVASCRIPT = Grammar(
     "tree_sitter_javascript",

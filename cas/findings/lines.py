@@ -18,6 +18,13 @@ _SPACES = b" \t\f\v"
 _LONG_LINE = 2000  # a minified line has thousands of findings, and only its start is read for each
 _LONGEST_STATEMENT = 60  # lines
 has_word = re.compile(rb"[\w\x80-\xff]").search
+_MARKS_TO_SPACES = bytes(byte if has_word(bytes([byte])) else ord(" ") for byte in range(256))
+
+
+def words_in(text: bytes) -> list[str]:
+    if text.isascii():  # then splitting finds the same words in a fifth of the time
+        return text.translate(_MARKS_TO_SPACES).decode().split()
+    return re.findall(r"\w+", text.decode("utf-8", "replace"))
 
 
 def indent_of(line: bytes) -> int:
@@ -48,7 +55,7 @@ class Source:
     def words(self, line: int) -> frozenset[str]:
         if line not in self._words:
             start = self.raw[line - 1][:_LONG_LINE] if 0 < line <= len(self.raw) else b""
-            self._words[line] = frozenset(re.findall(r"\w+", start.decode("utf-8", "replace")))
+            self._words[line] = frozenset(words_in(start))
         return self._words[line]
 
     def statement(self, line: int) -> frozenset[str]:
@@ -115,6 +122,14 @@ class LineMap:
     def backward(self, line: int) -> int | None:
         return self._locate(line, 1)[1]
 
+    def kept_among(self, lines: range) -> Iterator[tuple[int, int]]:
+        """Those of some old lines that the diff keeps, each with its new number."""
+        starts = self._starts[0]
+        first, last = bisect_right(starts, lines.start - 1), bisect_right(starts, lines.stop - 2)
+        for i, j, size in self.blocks[max(first - 1, 0) : last]:
+            for line in range(max(i + 1, lines.start), min(i + size + 1, lines.stop)):
+                yield line, line + j - i
+
     def near(self, line: int) -> int:
         """An old line's new number, or that of the edit which replaced it."""
         count, mapped = self._locate(line, 0)
@@ -129,10 +144,13 @@ class LineMap:
             return mapped + 1
         return (self.blocks[count] if count < len(self.blocks) else self._ends)[1] + 1
 
-    def hunks(self) -> Iterator[Hunk]:
-        for (x, y, size), (i, j, _) in pairwise([(0, 0, 0), *self.blocks, self._ends]):
-            if x + size < i or y + size < j:
-                yield Hunk(range(x + size + 1, i + 1), range(y + size + 1, j + 1))
+    @cached_property
+    def hunks(self) -> list[Hunk]:
+        return [
+            Hunk(range(x + size + 1, i + 1), range(y + size + 1, j + 1))
+            for (x, y, size), (i, j, _) in pairwise([(0, 0, 0), *self.blocks, self._ends])
+            if x + size < i or y + size < j
+        ]
 
 
 def _kept_lines(old: Source, new: Source) -> list[Block]:

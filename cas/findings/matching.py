@@ -20,6 +20,7 @@ from cas.findings.following import Follower
 from cas.findings.following import Whereabouts as Whereabouts
 from cas.findings.pairing import Pairing, Unpaired, places
 from cas.findings.renames import pair_renames
+from cas.findings.sweeping import parsing_ahead
 from cas.findings.unknown_rules import stand_ins
 
 _Files = dict[str, AuditedFile]
@@ -58,11 +59,12 @@ def match(
     renamed = _renamed_files(before, after, still_exists, existed)
     change = Change(before.values(), after.values(), dict(renamed), trees)
 
-    unpaired = _pair_within_files(before, after, renamed, change)
-    pair_by_structure(unpaired, change)
-    pair_moved_lines(unpaired, change)
-    pair_merged_files(unpaired, change)
-    pair_moved_blocks(unpaired)
+    with parsing_ahead(change):
+        unpaired = _pair_within_files(before, after, renamed, change)
+        pair_by_structure(unpaired, change)
+        pair_moved_lines(unpaired, change)
+        pair_merged_files(unpaired, change)
+        pair_moved_blocks(unpaired)
 
     given = {copy: file for file, copy in copies.items()}
     return Matching(

@@ -35,6 +35,7 @@ def speaks_of_file(message: str) -> bool:
     return bool(re.search(r"(?i)\b(?:file|module|package)s?\b", message))
 
 
+@lru_cache(maxsize=1 << 12)
 def measures_file(message: str) -> bool:
     """Whether it says that a file is too long. Tools report that at the last line, or the first too many."""
     return bool(

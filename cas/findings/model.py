@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, MutableSequence
+from functools import lru_cache
 from typing import Any, Final, NamedTuple
 
 from cas.errors import InputError
@@ -84,10 +85,15 @@ def fix_tags(fixable: object) -> tuple[str, ...]:
     return (FIXABLE,) if fixable else ()
 
 
+@lru_cache(maxsize=1 << 10)
+def _public_tags(tags: tuple[str, ...]) -> tuple[str, ...]:
+    return _FixableTags(tags[:-1]) if tags[-1] == FIXABLE else tags
+
+
 def finding_of(tool: str, path: str, row: Row) -> Finding:
     line, column, end_line, end_column, rule, message = row
     span = (line or None, column or None, end_line or None, end_column or None)
-    return Finding(
+    fields = (
         tool,
         rule.id,
         rule.severity,
@@ -95,9 +101,10 @@ def finding_of(tool: str, path: str, row: Row) -> Finding:
         path or None,
         span if line or column or end_line or end_column else None,
         rule.docs_url or None,
-        _FixableTags(rule.tags[:-1]) if rule.tags and rule.fixable else rule.tags,
+        rule.tags and _public_tags(rule.tags),
         rule.suppressed,
     )
+    return tuple.__new__(Finding, fields)  # a named tuple's own constructor would double the cost
 
 
 def row_of(finding: Finding) -> Row:
@@ -118,7 +125,8 @@ def row_of(finding: Finding) -> Row:
 
 def by_position(finding: Finding) -> tuple[object, ...]:
     """The sort key of every list of findings."""
-    span = [part or 0 for part in finding.range or (0, 0, 0, 0)]
+    line, column, end_line, end_column = finding.range or (0, 0, 0, 0)
+    span = (line or 0, column or 0, end_line or 0, end_column or 0)
     return (finding.file or "", span, finding.tool, finding.rule, finding.message)
 
 

@@ -27,7 +27,7 @@ def kind(row: Row) -> Hashable:
 
 
 def about_whole_file(row: Row) -> Hashable | None:
-    return kind(row) if max(row[:RULE]) <= 1 else None
+    return kind(row) if row[LINE] <= 1 and max(row[:RULE]) <= 1 else None
 
 
 class Pairing:

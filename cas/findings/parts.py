@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
 from cas.findings.audited import AuditedFile
+from cas.findings.grammars import family_of
 from cas.findings.lines import LineMap, Source
 from cas.findings.structure import Definition, Structure, structure_of
-from cas.findings.words import WordMap, Words, likeness, telling, words_on
+from cas.findings.words import WordMap, Words, is_telling, likeness, words_on
 
 _KEPT_BODY = 0.6  # the share of its words that a definition keeps, if it is the same one after an edit
 _MOST_RIVALS = 30
@@ -24,6 +24,10 @@ class Code:
         self.file = file
         self.source = source
         self._holders: dict[int, Part] = {}
+
+    @cached_property
+    def family(self) -> str:
+        return family_of(self.file.path)
 
     @cached_property
     def structure(self) -> Structure:
@@ -59,16 +63,11 @@ class Part:
         else:
             self.kind, self.name, self.header = "", "", 0
             self.lines = range(1, len(code.source.bare) + 1)
+        # This part, and then each one around it.
+        self.outwards: tuple[Part, ...] = (self, *parent.outwards) if parent else (self,)
         self._word_maps: dict[Part, WordMap] = {}
         if parent:
             parent.children.append(self)
-
-    def outwards(self) -> Iterator[Part]:
-        """This part, and then each one around it."""
-        part: Part | None = self
-        while part:
-            yield part
-            part = part.parent
 
     @property
     def short_name(self) -> str:
@@ -90,8 +89,10 @@ class Part:
     @cached_property
     def words(self) -> Words:
         """Those of its own lines, which are in none of its children."""
-        nested = {line for child in self.children for line in child.lines}
-        return Words(self.code.source, (line for line in self.lines if line not in nested))
+        if not self.children:
+            return Words(self.code.source, self.lines)
+        own = set(self.lines).difference(*(child.lines for child in self.children))
+        return Words(self.code.source, sorted(own))
 
     def words_to(self, later: Part) -> WordMap:
         """The diff of its own words with those of what it became."""
@@ -102,8 +103,9 @@ class Part:
     @cached_property
     def body(self) -> Counter[str]:
         """Its telling words but for its name, with those of its children."""
-        counts = Counter(words_on(self.code.source, self.lines))
-        return Counter({word: counts[word] for word in telling(counts) if word != self.short_name})
+        counts = Counter(filter(is_telling, words_on(self.code.source, self.lines)))
+        counts.pop(self.short_name, None)
+        return counts
 
 
 class Spot(NamedTuple):

@@ -45,19 +45,20 @@ class Revision:
     @cached_property
     def swaps(self) -> Counter[tuple[str, str]]:
         """How often the edits put one word exactly where another stood."""
-        swaps: Counter[tuple[str, str]] = Counter()
-        for removed, added in self.lines.hunks():
-            if removed and added:
-                old, new = words_on(self.old.source, removed), words_on(self.new.source, added)
-                swaps.update(WordMap(old, new).swaps)
-        return swaps
+        old, new = self.old.source, self.new.source
+        edits = (
+            WordMap(words_on(old, removed), words_on(new, added))
+            for removed, added in self.lines.hunks
+            if removed and added
+        )
+        return Counter(chain.from_iterable(map(WordMap.swapped, edits)))
 
     @cached_property
     def touched_up(self) -> dict[int, int]:
         """The new numbers of the single lines that were edited in place, and keep half their words."""
         old, new = self.old.source, self.new.source
         lines = {}
-        for removed, added in self.lines.hunks():
+        for removed, added in self.lines.hunks:
             if len(removed) == len(added) == 1 and len(new.bare[added.start - 1]) <= _LONGEST_TOUCHED_UP:
                 before, after = old.words(removed.start), new.words(added.start)
                 if 2 * len(before & after) >= min(len(before), len(after)):
@@ -66,16 +67,15 @@ class Revision:
 
     @cached_property
     def added_lines(self) -> list[int]:
-        return list(chain.from_iterable(hunk.added for hunk in self.lines.hunks()))
+        return list(chain.from_iterable(hunk.added for hunk in self.lines.hunks))
 
     @cached_property
     def lost_words(self) -> set[str]:
-        removed = chain.from_iterable(hunk.removed for hunk in self.lines.hunks())
-        return set(words_on(self.old.source, removed))
+        return set(words_on(self.old.source, *(hunk.removed for hunk in self.lines.hunks)))
 
     @cached_property
     def gained_words(self) -> set[str]:
-        return set(words_on(self.new.source, self.added_lines))
+        return set(words_on(self.new.source, *(hunk.added for hunk in self.lines.hunks)))
 
     @cached_property
     def may_rehouse_lines(self) -> bool:
@@ -85,7 +85,7 @@ class Revision:
         """
         return any(
             _open_headings(self.old.source, removed) != _open_headings(self.new.source, added)
-            for removed, added in self.lines.hunks()
+            for removed, added in self.lines.hunks
         )
 
 

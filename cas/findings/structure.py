@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple
@@ -15,6 +15,8 @@ from cas.findings.lines import Source, indent_of
 from cas.log import debug
 
 if TYPE_CHECKING:
+    from concurrent.futures import Executor, Future
+
     from tree_sitter import Node
 
 COMMENT, ATTRIBUTE = "comment", "attribute"
@@ -38,7 +40,6 @@ _DECLARING = (
     r"|assignment$|named_expression|^for_|range_clause|^catch"
 )
 _NOT_DECLARED = ("value", "right", "type", "body", "condition")
-_REMARK_START = rb"#|//|/\*|@|\[\[|__attribute__"
 _STRING_OR_COMMENT = rb"""(?x)
     "(?:\\.|[^"\\\n])*" | (?<!\w)'(?:\\.|[^'\\\n])*'
     | ( /\*(?s:.*?)(?:\*/|\Z) | <!--(?s:.*?)(?:-->|\Z) | (?<!\S)(?:\#|//|--\s).* )"""
@@ -87,17 +88,38 @@ class Remark(NamedTuple):
     block: Span  # the block, bracket or file that holds it
 
 
+class _Outline(NamedTuple):
+    """All that one parse of a whole file gives."""
+
+    definitions: list[Definition]
+    remarks: list[Remark]
+
+
 class Structure:
     """The parts of one file. Nothing is parsed until it is asked for."""
 
     def __init__(self, path: str, source: Source) -> None:
         self.path = path
         self.lines = source.raw
+        self.grammar = grammar_of(path) if sum(map(len, self.lines)) <= _LARGEST_PARSED else None
+        self._ahead: Future[_Outline] | None = None
+
+    def parse_ahead(self, pool: Executor) -> None:
+        if self.grammar and not self._ahead and "definitions" not in vars(self):
+            debug("Parsing %s, %d lines", self.path, len(self.lines))
+            self._ahead = pool.submit(_outline, self.lines, self.grammar)
+
+    @cached_property
+    def _outline(self) -> _Outline | None:
+        """None unless it was to be parsed ahead. If no thread has begun with it, this one does not wait."""
+        if not self._ahead or not self.grammar:
+            return None
+        return _outline(self.lines, self.grammar) if self._ahead.cancel() else self._ahead.result()
 
     @cached_property
     def definitions(self) -> list[Definition]:
         """In the file's order, so that each comes before those inside it."""
-        found = self._definitions_by_piece()
+        found = self._outline.definitions if self._outline else self._definitions_by_piece()
         if found is None:
             found = list(_reader(self).definitions())
         return [each for each in found if len(self.lines[each.start - 1]) < _MINIFIED]
@@ -107,12 +129,11 @@ class Structure:
 
         None if the file has to be read whole. A cut inside a string or a bracket shows as a syntax error.
         """
-        if not _grammar_for(self):
+        if not self.grammar:
             return None
         pieces = re.split(_PIECE_START, b"\n".join(self.lines))
         if len(pieces) == 1 or max(map(len, pieces)) > _LARGEST_PIECE:
             return None
-        debug("Parsing what is new in %s, %d lines", self.path, len(self.lines))
         placed: dict[Definition | None, Definition] = {}
         above = 0
         for piece in pieces:
@@ -128,7 +149,7 @@ class Structure:
     @cached_property
     def remarks(self) -> list[Remark]:
         """In the file's order. Words inside a string are no remark."""
-        return list(_reader(self).remarks())
+        return self._outline.remarks if self._outline else list(_reader(self).remarks())
 
     @cached_property
     def _starts(self) -> list[int]:
@@ -137,16 +158,15 @@ class Structure:
     def holder(self, line: int) -> Definition | None:
         """The innermost definition that holds a line, or None at the top level."""
         begun = bisect_right(self._starts, line)
-        around = self.definitions[begun - 1].outwards() if begun else iter(())
-        return next((definition for definition in around if definition.end >= line), None)
+        definition = self.definitions[begun - 1] if begun else None
+        while definition and definition.end < line:
+            definition = definition.parent
+        return definition
 
     @cached_property
-    def lines_that_may_have_comments(self) -> Container[int]:
-        """Told without parsing, where every comment of the language ends with its line."""
-        grammar = _grammar_for(self)
-        if not grammar or not grammar.comment_mark:
-            return range(1, len(self.lines) + 1)
-        return {number for number, line in enumerate(self.lines, 1) if grammar.comment_mark in line}
+    def comment_mark(self) -> bytes:
+        """What every line of a comment holds, so that the other lines need no parsing. It may be empty."""
+        return self.grammar.comment_mark if self.grammar else b""
 
     def declares(self, line: int, column: int) -> bool:
         """Whether the word at a place is the name that a variable or a parameter is given there."""
@@ -158,11 +178,15 @@ _shared: WeakKeyDictionary[Source, dict[str, Structure]] = WeakKeyDictionary()
 
 def structure_of(path: str, source: Source) -> Structure:
     """The one Structure of a source, so that it is parsed once however many tools ask."""
-    return _shared.setdefault(source, {}).setdefault(path, Structure(path, source))
+    by_path = _shared.setdefault(source, {})
+    if path not in by_path:
+        by_path[path] = Structure(path, source)
+    return by_path[path]
 
 
-def _grammar_for(structure: Structure) -> Grammar | None:
-    return grammar_of(structure.path) if sum(map(len, structure.lines)) <= _LARGEST_PARSED else None
+def _outline(lines: list[bytes], grammar: Grammar) -> _Outline:
+    tree = _SyntaxTree(lines, grammar)
+    return _Outline(list(tree.definitions()), list(tree.remarks()))
 
 
 @lru_cache(maxsize=_PIECES_KEPT)
@@ -170,13 +194,15 @@ def _definitions_in(path: str, piece: bytes) -> list[Definition] | None:
     """Their lines count from the start of the piece. None if it does not parse by itself."""
     grammar = grammar_of(path)
     assert grammar
-    tree = _SyntaxTree(piece.split(b"\n"), grammar)
+    lines = piece.split(b"\n")
+    debug("Parsing %s in part, %d lines", path, len(lines))
+    tree = _SyntaxTree(lines, grammar)
     return None if tree.has_error else list(tree.definitions())
 
 
 @lru_cache(maxsize=_TREES_KEPT)
 def _reader(structure: Structure) -> _SyntaxTree | _Indentation:
-    grammar, lines = _grammar_for(structure), structure.lines
+    grammar, lines = structure.grammar, structure.lines
     if not grammar:
         return _Indentation(lines)
     debug("Parsing %s, %d lines", structure.path, len(lines))
@@ -194,23 +220,21 @@ class _SyntaxTree:
         self.has_error = self._root.has_error
 
     def definitions(self) -> Iterator[Definition]:
+        """Only the nodes that hold a sign of a definition are visited, which spares most of a tree."""
         signs = [found.start() for found in re.finditer(self._grammar.sign, self._text)]
-
-        def has_sign(node: Node) -> bool:  # which spares the walk most of a tree
-            return bisect_left(signs, node.start_byte) < bisect_left(signs, node.end_byte)
-
-        waiting: list[tuple[Node, Definition | None]] = [(self._root, None)]
+        waiting: list[tuple[Node, Node | None, Definition | None]] = [(self._root, None, None)]
         while waiting:
-            node, parent = waiting.pop()
+            node, holder, parent = waiting.pop()
             kind = self._grammar.definitions.get(node.type)
             if kind and (name := self._name(node, kind)):
-                header = _span(name[0])[0]
-                span = (min(self._first_line(node), header), _span(node)[1])
+                header = name[0].start_point[0] + 1
+                span = (min(self._first_line(node, holder), header), _span(node)[1])
                 parent = Definition(kind, " ".join(map(self._words, name)), span, header, parent)
                 yield parent
-            if node.end_byte - node.start_byte < _MINIFIED or node.start_point[0] != node.end_point[0]:
-                children = reversed(node.named_children)
-                waiting += [(child, parent) for child in children if has_sign(child)]
+            start, end = node.byte_range
+            if end - start < _MINIFIED or node.start_point[0] != node.end_point[0]:
+                within = signs[bisect_left(signs, start) : bisect_left(signs, end)]
+                waiting += [(child, node, parent) for child in _children_at(node, within)]
 
     def _name(self, node: Node, kind: str) -> list[Node]:
         """The parts of a definition's name. A mere mention of a type has none, nor has a mere callback."""
@@ -233,12 +257,12 @@ class _SyntaxTree:
         text = self._text[node.start_byte : min(node.end_byte, node.start_byte + 200)]
         return b"".join(text.translate(None, b"'\"`").split()).decode("utf-8", "replace")
 
-    def _first_line(self, node: Node) -> int:
-        if node.parent and node.parent.type in _PREFIXES:
-            node = node.parent
+    def _first_line(self, node: Node, holder: Node | None) -> int:
+        if holder and holder.type in _PREFIXES:
+            node = holder
         while (before := node.prev_named_sibling) and before.type in ("attribute_item", "decorator"):
             node = before
-        return _span(node)[0]
+        return node.start_point[0] + 1
 
     def declares(self, line: int, column: int) -> bool:
         start = len(self._lines[line - 1].decode("utf-8", "replace")[: column - 1].encode())
@@ -252,7 +276,7 @@ class _SyntaxTree:
     def remarks(self) -> Iterator[Remark]:
         """Ask the tree about each place where a remark could start, which is quicker than walking it."""
         done = 0
-        for found in re.finditer(_REMARK_START, self._text):
+        for found in re.finditer(self._grammar.remark_start, self._text):
             if found.start() >= done and (node := self._remark_at(found.start())):
                 kind = ATTRIBUTE if node.type in self._grammar.attributes else COMMENT
                 done = node.end_byte if kind == COMMENT else found.end()
@@ -298,6 +322,16 @@ class _SyntaxTree:
                 break
             node = parent
         return node
+
+
+def _children_at(node: Node, offsets: list[int]) -> Iterator[Node]:
+    """A node's named children that hold any of these offsets, from the last to the first."""
+    for child in reversed(node.named_children) if offsets else ():
+        if child.start_byte <= offsets[-1]:
+            if offsets[bisect_left(offsets, child.start_byte)] < child.end_byte:
+                yield child
+            if child.start_byte <= offsets[0]:
+                return
 
 
 def _span(node: Node) -> Span:

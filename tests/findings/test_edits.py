@@ -286,9 +286,20 @@ def test_a_finding_whose_rule_was_unknown_is_not_new(old, with_source):
 
 
 def test_nothing_is_parsed_when_the_lines_account_for_every_finding(monkeypatch):
-    monkeypatch.setattr(structure, "_grammar_for", None)
+    monkeypatch.setattr(structure, "Structure", None)
     before = "def f():\n    «bad»eval(x)\n    «worse»exec(y, 1)\n    return\n"
     assert new_and_fixed(before, "import a\n" + before.replace("1", "2") + "«new: z»z\n") == (1, 0)
+
+
+@pytest.mark.parametrize(("files", "is_sweeping"), [(49, False), (50, True)])
+def test_a_sweeping_change_is_parsed_ahead_to_the_same_result(files, is_sweeping, caplog):
+    caplog.set_level("DEBUG", "cas")
+    text = "def first_{0}():\n    {1}\n\ndef second_{0}_{3}(x):\n    {2}\n"
+    sides = (("«bad»eval(x)", "pass", "a"), ("pass", "«bad»eval(x)", "b"))
+    before, after = ({f"{n}.py": text.format(f"{files}_{n}", *side) for n in range(files)} for side in sides)
+    assert new_and_fixed(before, after) == (files, files)
+    parsed = [each.msg for each in caplog.records if each.msg.startswith("Parsing")]
+    assert {"in part" not in message for message in parsed} == {is_sweeping}
 
 
 def test_following_a_line_tells_a_move_from_a_deletion():

@@ -1,3 +1,6 @@
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event
+
 import pytest
 
 from cas.findings.lines import Source
@@ -136,3 +139,17 @@ def test_a_piece_that_was_parsed_before_gets_its_new_lines():
 )
 def test_code_at_the_margin_of_a_string_or_comment_defines_nothing(path, text):
     assert spans(text, path) == [("f", 1, 7)]
+
+
+@pytest.mark.parametrize("path", SAMPLES)
+@pytest.mark.parametrize("is_started", [True, False])
+def test_parsing_ahead_finds_the_same_whether_or_not_a_thread_got_to_it(path, is_started):
+    text, definitions, remarks = SAMPLES[path]
+    structure, go = Structure(path, Source(text.encode())), Event()
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(go.wait)
+        structure.parse_ahead(pool)
+        pool.shutdown(wait=False, cancel_futures=not is_started)
+        go.set()
+    assert [(each.full_name, each.start, each.end) for each in structure.definitions] == definitions
+    assert [(each.text, each.line, each.subject) for each in structure.remarks] == remarks

@@ -9,7 +9,7 @@ from functools import cache, cached_property
 from cas.diff.comparison import Ending
 from cas.diff.fates.sight import Sight
 from cas.diff.fates.silenced import Silencing
-from cas.diff.fates.trace import Trace, is_about_the_file
+from cas.diff.fates.trace import Course, Trace, is_about_the_file
 from cas.diff.fates.unchecked import Unchecking
 from cas.diff.survival import Survival, Tokens
 from cas.diff.versions import Versions
@@ -65,6 +65,7 @@ class Inquest:
         self._silencing = Silencing(tool, versions, before | after)
         self._unchecking = Unchecking(tool, versions, self._sight, after)
         self._tokens, self._later = cache(Tokens), cache(versions.new.file)
+        self._course, self._entry = cache(self._find_course), cache(versions.new.entry)
 
     def endings(self, fixed: Sequence[Place]) -> list[Ending]:
         found = [self._first_look(file, file.rows[at]) for file, at in fixed]
@@ -73,31 +74,39 @@ class Inquest:
             fates: dict[Trace, Fate] = dict.fromkeys(self._unchecking.among(traces), "unchecked")
         else:  # without the earlier settings, code that stands may have gone either way
             fates = {trace: "unknown" for trace in traces if trace.survival == Survival.STANDS}
-        return [Ending(fates.get(each, "repaired")) if isinstance(each, Trace) else each for each in found]
+        ending = cache(Ending)
+        return [ending(fates.get(each, "repaired")) if isinstance(each, Trace) else each for each in found]
 
     def _first_look(self, file: AuditedFile, row: Row) -> Ending | Trace:
         """An ending, unless it lies between repaired and unchecked."""
-        new = self._versions.new
-        if not new.root or file.path in self._skipped:
+        if not self._versions.new.root or file.path in self._skipped:
             return Ending("unknown")
         if not file.source:
             return Ending(self._without_text(file.path, row[RULE]))
-        entry = new.entry(file.path)
+        course = self._course(file, row[LINE], is_about_the_file(row))
+        if isinstance(course, Ending):
+            return course
+        trace = Trace(course, row)
+        silencer = self._silencing.silencer_of(trace)
+        return Ending("silenced", silencer) if silencer else trace
+
+    def _find_course(self, file: AuditedFile, line: int, is_whole_file: bool) -> Ending | Course:
+        """What became of a line, or the ending of its findings if it cannot be followed."""
+        assert file.source
+        entry = self._entry(file.path)
         if entry and entry.hash == file.hash:
-            where: Whereabouts | None = Whereabouts(file, row[LINE], intact=True)
+            where: Whereabouts | None = Whereabouts(file, line, intact=True)
         elif entry and not self._later(file.path).source:
             return Ending("unknown")
         elif not entry and self._only_removes:
             where = None
-        elif entry and is_about_the_file(row):  # whatever became of its first line
+        elif entry and is_whole_file:  # whatever became of its first line
             where = Whereabouts(self._later(file.path), 1, intact=False)
         else:
-            where = self._follow(file, file.source, max(row[LINE], 1))
+            where = self._follow(file, file.source, max(line, 1))
         if not where:
             return Ending("unchecked" if not entry and self._sight.leaves_out(file.path) else "deleted")
-        trace = Trace(file, row, where, self._tokens)
-        silencer = self._silencing.silencer_of(trace)
-        return Ending("silenced", silencer) if silencer else trace
+        return Course(file, line, where, self._tokens, is_whole_file=is_whole_file)
 
     @cached_property
     def _only_removes(self) -> bool:
@@ -106,7 +115,7 @@ class Inquest:
 
     def _follow(self, file: AuditedFile, source: Source, line: int) -> Whereabouts | None:
         where = self._matching.follow(file, line)
-        if not source.words(line) and not (where and where.intact):
+        if not (where and where.intact) and not source.words(line):
             where = self._follow_marks(file, source, line) or where
         return where or self._follow_the_file(file, source, line)
 
@@ -122,7 +131,7 @@ class Inquest:
 
     def _follow_the_file(self, file: AuditedFile, source: Source, line: int) -> Whereabouts | None:
         """A renamed file takes along what the matcher loses: a small function, or all of `a.py.off`."""
-        path = None if self._versions.new.entry(file.path) else self._versions.renamed.get(file.path)
+        path = None if self._entry(file.path) else self._versions.renamed.get(file.path)
         if not path or not (later := self._later(path).source):
             return None
         lines, holder = source.mapped_to(later), structure_of(file.path, source).holder(line)

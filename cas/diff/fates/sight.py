@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 from enum import IntEnum
-from fnmatch import fnmatchcase
-from functools import cache, cached_property
+from fnmatch import fnmatchcase, translate
+from functools import cache, cached_property, lru_cache
 from itertools import pairwise
 from posixpath import basename, dirname, join, splitext
 from typing import NamedTuple
@@ -61,10 +61,16 @@ def _is_ignore_file(path: str) -> bool:
 
 def _matches(pattern: str, path: str) -> bool:
     """Tools differ on where a pattern is anchored, so it may match from any folder on."""
+    return _as_expression(pattern).match(f"/{path}") is not None
+
+
+@lru_cache(maxsize=1 << 12)
+def _as_expression(pattern: str) -> re.Pattern[str]:
     pattern = pattern.removeprefix("./").strip("/").replace("**/", "*").removesuffix("/**")
-    return any(fnmatchcase(f"/{path}", f"*/{pattern}{rest}") for rest in ("", "/*"))
+    return re.compile("|".join(translate(f"*/{pattern}{rest}") for rest in ("", "/*")))
 
 
+@lru_cache(maxsize=1 << 12)
 def _patterns(entry: Entry, suffix: str) -> list[str]:
     """The words of an entry that are plainly patterns for paths, such as those of files with this suffix."""
     has_key = any(re.search(_KEY_FOR_PATHS_OR_RULES, key) for key in entry[:-1])
@@ -93,7 +99,7 @@ class Sight:
             "command": [COMMAND.read(audit.details) for audit in audits],
         }
         self.bearing, self._changes_over = cache(self._bearing), cache(self._gather_changes)
-        self.tells_apart = cache(self._tells_apart)
+        self.tells_apart, self.leaves_out = cache(self._tells_apart), cache(self._leaves_out)
         self._entries, self._settings_in = cache(self._read_entries), cache(self._list_settings)
         self._changes_for, self._sorted_changes = cache(self._select_changes), cache(self._sort_changes)
         self._bearing_of_all, self._steering_in = cache(self._weigh_changes), cache(self._read_steering)
@@ -114,7 +120,7 @@ class Sight:
             _matches(pattern, old_path) != _matches(pattern, new_path) for pattern in patterns
         )
 
-    def leaves_out(self, path: str) -> bool:
+    def _leaves_out(self, path: str) -> bool:
         """Whether the change has cas itself pass over a file, which then only seems to be deleted."""
         from cas.settings import FILE_NAME  # a comparison has no other use for the settings
 

@@ -28,12 +28,20 @@ class Silencing:
         self._tool, self._versions, self._known = tool, versions, known
         self._suppressions = cache(self._read_suppressions)
         self._holds_words = cache(lambda file, form: holds_words(file.read() or b"", [form]))
+        self._has_any = cache(self._find_any)
 
     def silencer_of(self, trace: Trace) -> Silencer | None:
+        if not self._new_in_other_modules and (trace.is_untouched or not self._has_any(trace.new)):
+            return None
         for path, found in self._candidates(trace):
             if self._is_for(found, trace):
                 return Silencer(path, found.remark.line, found.text, found.rules, (self._tool.name,))
         return None if trace.is_untouched else self._words_in_a_string(trace)
+
+    def _find_any(self, file: AuditedFile) -> bool:
+        """Whether anything in a file may silence a finding. In most files nothing does."""
+        in_strings = (self._holds_words(file, form) for form in self._tool.silencers if form.in_strings)
+        return bool(self._suppressions(file)) or any(in_strings)
 
     def _read_suppressions(self, file: AuditedFile) -> list[Suppression]:
         return suppressions_in(file.path, file.source, self._tool.silencers) if file.source else []

@@ -3,59 +3,98 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cached_property
 
 from cas.diff.survival import Survival, Tokens, survival
 from cas.findings.audited import AuditedFile
+from cas.findings.lines import Source
 from cas.findings.matching import Whereabouts
-from cas.findings.model import END_LINE, LINE, RULE, Row
+from cas.findings.model import COLUMN, END_COLUMN, END_LINE, LINE, RULE, Row
 
 
 def is_about_the_file(row: Row) -> bool:
     """Whether a finding has no line, or an empty range at the very start."""
-    return not row[LINE] or (max(row[:RULE]) == 1 and row[END_LINE] == 1)
+    return not row[LINE] or (row[LINE] == row[END_LINE] == 1 and max(row[COLUMN], row[END_COLUMN]) <= 1)
+
+
+class Course:
+    """What became of one line of the file `old`. The findings on that line share it.
+
+    `is_whole_file` is for those that are about the file, and not about the line that they stand on.
+    """
+
+    def __init__(
+        self,
+        old: AuditedFile,
+        was: int,
+        where: Whereabouts,
+        tokens: Callable[[AuditedFile], Tokens],
+        *,
+        is_whole_file: bool,
+    ) -> None:
+        self.old, self._was, self._tokens = old, was, tokens
+        self.new, self._followed, intact = where
+        stands = intact or is_whole_file
+        self._line = self._followed if stands or self.new.path != old.path else None
+        self._survival = Survival.STANDS if stands else None
+
+    @property
+    def line(self) -> int:
+        if self._line is None:
+            self._line = self._line_with_its_code()
+        return self._line
+
+    @property
+    def survival(self) -> Survival:
+        if self._survival is None:
+            self._survival = survival(self._tokens(self.old), self._was, self._tokens(self.new), self.line)
+        return self._survival
+
+    def _line_with_its_code(self) -> int:
+        """A diff of words can tie a line to a like neighbour, so an edited line with the same code wins."""
+        old, new, was = self._tokens(self.old), self._tokens(self.new), self._was
+        code = old.code(was)
+        if not code or new.code(self._followed) == code:
+            return self._followed
+        alike = new.lines_like(old, was, self._followed)
+        if not alike:
+            return self._followed
+        lines = _source(self.old).mapped_to(_source(self.new))
+        news = [at for at in alike if lines.backward(at) is None]
+        if not news:
+            return self._followed
+        olds = [at for at in old.lines_like(old, was, was) if at == was or lines.forward(at) is None]
+        return news[olds.index(was)] if len(news) >= len(olds) else self._followed
+
+
+def _source(file: AuditedFile) -> Source:
+    assert file.source
+    return file.source
 
 
 class Trace:
     """The finding was `row` of the file `old`, and its code is now on `line` of the file `new`."""
 
-    def __init__(
-        self, old: AuditedFile, row: Row, where: Whereabouts, tokens: Callable[[AuditedFile], Tokens]
-    ) -> None:
-        self.old, self.row, self.rule = old, row, row[RULE]
-        self.new, self._followed, self._intact = where
-        assert old.source
-        assert self.new.source
-        self.old_source, self.new_source = old.source, self.new.source
-        self._tokens = tokens
+    __slots__ = ("_course", "has_moved", "is_untouched", "new", "old", "row", "rule")
+
+    def __init__(self, course: Course, row: Row) -> None:
+        self._course, self.row, self.rule = course, row, row[RULE]
+        self.old, self.new = old, new = course.old, course.new
+        self.is_untouched = new is old  # its file is as it was
+        self.has_moved = new.path != old.path
 
     @property
-    def is_untouched(self) -> bool:
-        """Whether its file is as it was."""
-        return self.new is self.old
+    def old_source(self) -> Source:
+        return _source(self.old)
 
     @property
-    def has_moved(self) -> bool:
-        return self.new.path != self.old.path
+    def new_source(self) -> Source:
+        return _source(self.new)
 
-    @cached_property
+    @property
     def line(self) -> int:
-        """A diff of words can tie a line to a like neighbour, so an edited line with the same code wins."""
-        if self._intact or self.has_moved or is_about_the_file(self.row):
-            return self._followed
-        old, new, was = self._tokens(self.old), self._tokens(self.new), self.row[LINE]
-        code, lines = old.code(was), self.old_source.mapped_to(self.new_source)
-        if not code or new.code(self._followed) == code:
-            return self._followed
-        news = [at for at in new.lines_like(code, self._followed) if lines.backward(at) is None]
-        if not news:
-            return self._followed
-        olds = [at for at in old.lines_like(code, was) if at == was or lines.forward(at) is None]
-        return news[olds.index(was)] if len(news) >= len(olds) else self._followed
+        return self._course.line
 
-    @cached_property
+    @property
     def survival(self) -> Survival:
         """This may parse both files, so it is asked for last."""
-        if self._intact or is_about_the_file(self.row):
-            return Survival.STANDS
-        return survival(self._tokens(self.old), self.row[LINE], self._tokens(self.new), self.line)
+        return self._course.survival
