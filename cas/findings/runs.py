@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import chain
 
 from cas.findings.lines import has_word
 from cas.findings.parts import Spot
@@ -19,20 +20,25 @@ def run_length(old: Spot, new: Spot, revision: Revision | None) -> int:
     `revision` is that of the old spot's file, unless that file is gone.
     """
     run = [old.line, *_went_along(old, new, -1, revision), *_went_along(old, new, 1, revision)]
-    words = telling(word for line in run for word in old.code.source.words(line))
+    if len(run) == 1:
+        return 0
+    words = telling(chain.from_iterable(map(old.code.source.words, run)))
     return len(run) if any(len(run) >= lines and len(words) >= least for lines, least in _DISTINCTIVE) else 0
 
 
 def _went_along(old: Spot, new: Spot, step: int, revision: Revision | None) -> Iterator[int]:
     """The lines beside the old spot that stand beside the new one too, and were not just copied there."""
-    for was, now in zip(_beside(old, step), _beside(new, step), strict=False):
-        kept = revision.lines.forward(was.line) if revision else None
-        if was.text != now.text or (revision and kept and Spot(revision.new, kept) != now):
+    before, after = old.code.source.bare, new.code.source.bare
+    for was, now in zip(_beside(before, old.line, step), _beside(after, new.line, step), strict=False):
+        if before[was - 1] != after[now - 1]:
             return
-        yield was.line
+        if revision and (kept := revision.lines.forward(was)) and (revision.new, kept) != (new.code, now):
+            return
+        yield was
 
 
-def _beside(spot: Spot, step: int) -> Iterator[Spot]:
-    """The nearest lines above or below a spot, without those that have no words."""
-    lines = range(spot.line + step, spot.line + step * (_REACH + 1), step)
-    return (Spot(spot.code, line) for line in lines if has_word(spot.code.source.text(line) or b""))
+def _beside(lines: list[bytes], middle: int, step: int) -> Iterator[int]:
+    """The nearest lines above or below one, without those that have no words."""
+    for line in range(middle + step, middle + step * (_REACH + 1), step):
+        if 0 < line <= len(lines) and has_word(lines[line - 1]):
+            yield line
