@@ -72,3 +72,11 @@ def test_silence_is_no_report_from_a_tool_that_always_prints_one(repo):
     script(repo, ".venv/bin/ruff", "exit 0")
     with pytest.raises(cas.InputError, match="printed no report"):
         repo.project.check()
+
+
+@pytest.mark.parametrize("name", [".a.ts", "a.d.ts"])
+def test_a_file_under_a_name_that_the_tool_passes_over_is_unchecked(folder, name):
+    path = folder.write("a.ts", "export declare const a: Missing;\n")
+    folder.project.create(audits=audit(finding("a.ts", column=25, tool="tsc"), tool="tsc"))
+    path.rename(folder.root / name)
+    assert [each.fate for each in folder.project.check(audits=audit(tool="tsc")).fixed] == ["unchecked"]

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from fnmatch import fnmatchcase
 from functools import cache, cached_property
-from posixpath import dirname, splitext
+from posixpath import split, splitext
 
 from cas import log
 from cas.diff.fates.sight import Bearing, Sight
@@ -99,10 +99,16 @@ class Unchecking:
             return Bearing.NAMED if not new.rows else Bearing.POSSIBLE
         if new.rows:
             return Bearing.NONE
-        if (dirname(old.path), splitext(old.path)[1]) != (dirname(new.path), splitext(new.path)[1]):
+        if _sort_of(old.path) != _sort_of(new.path):
             return Bearing.POSSIBLE
         is_only_renamed = trace.old_source is trace.new_source
         return Bearing.POSSIBLE if is_only_renamed and not self._is_far(trace.rule.id) else Bearing.NONE
+
+
+def _sort_of(path: str) -> tuple[str, bool, str]:
+    """What tools pick files by: the folder, a first character that hides, and endings such as `.d.ts`."""
+    folder, name = split(path)
+    return folder, name.startswith((".", "_")), name[1:].partition(".")[2]
 
 
 def _open_rules(file: AuditedFile) -> set[str]:

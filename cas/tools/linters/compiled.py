@@ -63,6 +63,7 @@ TOOLS = (
         silencers=(
             *_rust_attributes("allow"),
             *_rust_attributes("expect"),
+            Form("not(clippy)", r"^#\[\s*cfg\s*\(\s*not\s*\(\s*clippy\s*\)", "statement", attribute=True),
         ),
         steering=r"#!?\[(?:warn|deny|forbid|cfg)\(|\bmod \w+;",
     ),

@@ -99,7 +99,7 @@ TOOLS = (
         may_stop=f"TS(?:{_TSC_MAY_STOP.replace(' ', '|')})",
         silencers=(
             Form("@ts-", r"(?m)(?:^///?|^/\*+|^\s*\*+)\s*@ts-(?:ignore|expect-error)(?:.*\Z)", "next-line"),
-            Form("@ts-", r"^///?\s*@ts-nocheck\b", "head"),
+            Form("@ts-", r"^///?\s*(?i:@ts-nocheck)\b", "head"),
         ),
         steering=r"//\s*@ts-check",
     ),
