@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
+from importlib import import_module
 from typing import Any
 
 import cas
@@ -13,6 +15,7 @@ from cas_cli.plain import read_plainly
 
 _VALUES = {"-m": "message", "--message": "message", "--tool": "tool"}
 _FLAGS = {"--json": "as_json", "--no-files": "no_files"}
+_NEEDED_NEXT = ("cas.save.create", "cas.tools.reading", "cas.readers.sections.reading", "cas.diff.breakdown")
 
 
 def plain_options(words: Sequence[str]) -> dict[str, Any] | None:
@@ -23,6 +26,8 @@ def plain_options(words: Sequence[str]) -> dict[str, Any] | None:
 def save(
     project: cas.Project, audits: Sequence[str], no_files: bool = False, as_json: bool = False, **options: Any
 ) -> None:
+    if audits:
+        _import_msgspec()
     saved = project.create(audits=read_audits(audits), files=not no_files, **options)
     if saved.created and saved.name and not audits and os.path.isfile(saved.name):
         terminal.note(f"{saved.name} was taken as the checkpoint's name. A report goes after --audit")
@@ -32,6 +37,14 @@ def save(
         from cas_cli.display.checkpoints import saved_lines
 
         terminal.echo(*saved_lines(saved))
+
+
+def _import_msgspec() -> None:
+    """It takes typing_extensions if that happens to be installed, which doubles the time of its import."""
+    if sys.modules.setdefault("typing_extensions", None) is None:  # type: ignore[arg-type]
+        with suppress(ImportError):  # should it ever need that module, the readers import both
+            import msgspec  # noqa: F401
+        del sys.modules["typing_extensions"]
 
 
 def read_audits(audits: Sequence[str]) -> list[Any]:
@@ -46,8 +59,9 @@ def read_audits(audits: Sequence[str]) -> list[Any]:
             "Try `ruff check --output-format json | cas create --audit -`",
         )
     from cas.readers.limits import MAX_REPORT_BYTES
-    from cas.save import create  # noqa: F401  # while the tool is still at work
     from cas.save.reports import NamedReport
 
+    for module in _NEEDED_NEXT:  # while the tool is still at work
+        import_module(module)
     piped = NamedReport("Standard input", sys.stdin.buffer.read(MAX_REPORT_BYTES + 1))
     return [piped if audit == "-" else audit for audit in audits]
