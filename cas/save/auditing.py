@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from operator import itemgetter
 from stat import S_ISREG
 from typing import NamedTuple
 
 from cas.diff.sources import Sources, has_own_lines
 from cas.errors import DamageError, InputError
 from cas.findings.audits import FileFindings, encode_reported, read_audit, tree_path, write_audit
-from cas.findings.model import Audit
+from cas.findings.model import MESSAGE, Audit
 from cas.history.record import AuditRecord, Record, series_of
 from cas.store import trees
 from cas.store.batch import Batch
@@ -18,6 +19,7 @@ from cas.text import path_bytes, path_text, size_text
 from cas.worktree.location import is_under
 
 ANY_TOOL = series_of("", "")  # a clean report that named no tool
+_message = itemgetter(MESSAGE)
 
 
 class Encoded(NamedTuple):
@@ -36,15 +38,22 @@ def encode_audit(batch: Batch, audit: Audit, root: bytes | None) -> Encoded:
 
     with batch.store.reading():
         sources = {file: source(file) for file in audit.files} if root else {}
+    # The messages alone show nearly every excess, before the work of encoding them.
+    decoded = {file: rows for file, rows in audit.files.items() if isinstance(rows, list)}
+    _check_sizes(audit, {file: sum(map(len, map(_message, rows))) for file, rows in decoded.items()})
     files = {file: encode_reported(rows, sources.get(file)) for file, rows in audit.files.items() if rows}
-    for file, findings in files.items():
-        if findings.data and len(findings.data) > MAX_OBJECT_SIZE:
-            raise InputError(
-                f"The findings of {audit.tool or 'the report'} in {file or 'no file'} take"
-                f" {size_text(len(findings.data))}, over the limit of {size_text(MAX_OBJECT_SIZE)}",
-                "Have the tool leave that file out",
-            )
+    _check_sizes(audit, {file: len(findings.data) for file, findings in files.items() if findings.data})
     return Encoded(audit, files)
+
+
+def _check_sizes(audit: Audit, sizes: Mapping[str, int]) -> None:
+    if over := {file or "no file": size for file, size in sizes.items() if size > MAX_OBJECT_SIZE}:
+        each = " each" * (len(over) > 1)
+        raise InputError(
+            f"The findings of {audit.tool or 'the report'} in {', '.join(over)} take at least"
+            f" {size_text(min(over.values()))}{each}, over the limit of {size_text(MAX_OBJECT_SIZE)}",
+            f"Have the tool leave {'those files' if each else 'that file'} out",
+        )
 
 
 class Auditing:

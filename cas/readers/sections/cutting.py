@@ -19,6 +19,7 @@ from cas.text import encoding_of
 
 _HEAD = 64 << 10
 _MAX_HEAD = 16 << 20  # tables of rules and files may come before the first section
+_MAX_SECTION = 64 << 20  # cutting copies a section several times, so a whole decode beats a longer one
 _AHEAD = 16 << 10  # within which a section names its file
 _REPEATS = 16  # how many sections may be of a file that had one before, besides a quarter of them all
 
@@ -96,5 +97,7 @@ def _length(report: Pieces, layout: Layout, at: int, name: bytes, expected: int)
     """That of the section at `at`, or 0 if it has no end."""
     sight = expected + 4 * _AHEAD
     while not (length := layout.length(bytes(report.read(at, sight)), name)) and at + sight < report.size:
+        if sight >= _MAX_SECTION:
+            raise NotSectionsError("one file's findings are too long")
         sight *= 4
     return length or 0
