@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from cas.diff.changes import Cell, Step
+from cas.diff.changes import Cell
 from cas.history.fates import Fates
 
 
@@ -20,10 +20,10 @@ class Exits(NamedTuple):
     hidden: int = 0
 
     @classmethod
-    def of(cls, cell: Cell, step: Step) -> Exits:
+    def of(cls, cell: Cell) -> Exits:
         fates = cell.fates
         # Where no sources give a fate, the findings of a rule that was turned off were still not repaired.
-        turned_off = fates.unknown if step.switches and is_switched(cell, step, on=False) else 0
+        turned_off = fates.unknown if cell.turned_off else 0
         return cls(fates, cell.suppressed, fates.silenced + fates.unchecked + cell.suppressed + turned_off)
 
     @classmethod
@@ -37,8 +37,3 @@ class Exits(NamedTuple):
 
     def to_json(self) -> dict[str, Any]:
         return self._asdict() | {"fates": self.fates.to_json()}
-
-
-def is_switched(cell: Cell, step: Step, *, on: bool) -> bool:
-    """Whether a step turned the cell's rule, or its whole tool, on or off."""
-    return (cell.tool, cell.rule, on) in step.switches or (cell.tool, None, on) in step.switches

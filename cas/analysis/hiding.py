@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 
-from cas.analysis.exits import Exits, is_switched
+from cas.analysis.exits import Exits
 from cas.analysis.line import Station
 from cas.findings import MATCHER_VERSION
 from cas.findings.model import RULE
@@ -27,16 +27,15 @@ class Hidden:
 
     def advance(self, before: Station, station: Station) -> int:
         """Take in a step, and say how many of its new findings came out of hiding without a switch."""
-        step, uncovered, total = station.step, None, 0
+        uncovered, total = None, 0
         for cell in filter(self._chosen.chooses, station.cells):
-            assert step
             place = cell.tool, cell.file, cell.rule
             returned = min(cell.new, self.counts[place])
-            if returned and not is_switched(cell, step, on=True):
+            if returned and not cell.turned_on:
                 uncovered = _uncovered(self._history, before, station) if uncovered is None else uncovered
                 returned = min(returned, uncovered[place])
                 total += returned
-            if change := Exits.of(cell, step).hidden - returned:
+            if change := Exits.of(cell).hidden - returned:
                 self.counts[place] += change
         return total
 

@@ -128,7 +128,7 @@ def trend(history: History, stations: Sequence[Station], grouping: Grouping) -> 
     else:
         counted = [station.cells for station in stations] if grouping.by else []
         points = list(map(_whole_point, stations, [None, *stations]))
-    groups = _groups(stations, counted, now, grouping) if grouping.by else []
+    groups = _groups(counted, now, grouping) if grouping.by else []
     return Trend(stations[-1].entry.branch, grouping.by, points, groups, pace_of(points))
 
 
@@ -162,7 +162,7 @@ def _point_of_cells(station: Station, open: int, cells: Sequence[Cell]) -> Point
     step = station.step
     if not step or not cells:
         return _point(station, open, 0, Exits())
-    exits = Exits.summed(Exits.of(cell, step) for cell in cells)
+    exits = Exits.summed(map(Exits.of, cells))
     return _point(station, open, sum(cell.new for cell in cells), exits, _switches(step, cells))
 
 
@@ -190,19 +190,17 @@ class _Tally:
 
 
 def _groups(
-    stations: Sequence[Station],
     counted: Sequence[Sequence[Cell]],
     now: Iterable[open_counts.OpenCount],
     grouping: Grouping,
 ) -> list[Group]:
-    tallies: dict[str, _Tally] = defaultdict(lambda: _Tally(len(stations)))
+    tallies: dict[str, _Tally] = defaultdict(lambda: _Tally(len(counted)))
     for row in now:
         for name in grouping.names(row):
             tallies[name].open += row.findings
-    for at, (station, cells) in enumerate(zip(stations, counted, strict=True)):
+    for at, cells in enumerate(counted):
         for cell in cells:
-            assert station.step
-            fixed, exits = cell.fixed, Exits.of(cell, station.step)
+            fixed, exits = cell.fixed, Exits.of(cell)
             for name in grouping.names(cell):
                 tally = tallies[name]
                 tally.changes[at] += cell.open

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 from posixpath import splitext
 from typing import Any
 
@@ -101,15 +102,18 @@ def switches(
     if not part.new and not part.fixed:
         return
     then, now = _audited_root(before, old), _audited_root(after, new)
+    earlier, later = trees.Lookup(objects, then), trees.Lookup(objects, now)
+    edited = cache(lambda: {splitext(path)[1] for path, _, _ in trees.changes(objects, then, now)})
     for places, audit, is_on in ((part.new, old, True), (part.fixed, new, False)):
         known = _rules(objects, audit)
+        without, having = (earlier, later) if is_on else (later, earlier)
         by_rule: dict[str, list[Place]] = defaultdict(list)
         for file, at in places:
             rule = file.rows[at][RULE]
             if rule.id not in known and not rule.fatal:
                 by_rule[rule.id].append((file, at))
         for name in sorted(by_rule):
-            if _without_cause(objects, by_rule[name], *((then, now) if is_on else (now, then))):
+            if _without_cause(by_rule[name], without if then and now else None, having, edited):
                 yield part.tool, name, is_on
 
 
@@ -119,26 +123,22 @@ def _audited_root(record: Record, audit: AuditRecord) -> bytes | None:
 
 
 def _without_cause(
-    objects: Objects, places: list[Place], without: bytes | None, having: bytes | None
+    places: list[Place], without: trees.Lookup | None, having: trees.Lookup, edited: Callable[[], set[bytes]]
 ) -> bool:
-    """Whether the code of these findings is much the same in the files that are `without` them."""
-    theirs, ours = trees.Lookup(objects, without), trees.Lookup(objects, having)
+    """Whether the code of these findings is much the same in the files that are `without` them.
+
+    `edited` gives the suffixes of the files that differ.
+    """
     paths = Counter(path_bytes(file.path) for file, _ in places)
     with suppress(DamageError):  # a carried audit's reference to its files is weak
-        held = {path: entry.hash for path in paths if (entry := ours.get(path))} if without else {}
-        if held:
+        held = {path: entry.hash for path in paths if (entry := having.get(path))} if without else {}
+        if without and held:
             same = sum(
                 paths[path]
                 for path, hash in held.items()
-                if (entry := theirs.get(path)) and entry.hash == hash
+                if (entry := without.get(path)) and entry.hash == hash
             )
             return 2 * same > len(places) and (
-                same >= _BESIDE_EDITS or not _edited(objects, without, having, paths)
+                same >= _BESIDE_EDITS or edited().isdisjoint(splitext(path)[1] for path in paths)
             )
     return len(places) >= _WITHOUT_SOURCES
-
-
-def _edited(objects: Objects, one: bytes | None, other: bytes | None, like: Iterable[bytes]) -> bool:
-    """Whether any file of the same kind as these differs between two trees."""
-    kinds = {splitext(path)[1] for path in like}
-    return any(splitext(path)[1] in kinds for path, _, _ in trees.changes(objects, one, other))

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from itertools import chain
+from collections.abc import Container, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cas.diff.succession import SeriesStep
@@ -24,6 +23,8 @@ _VERSION = pack((MATCHER_VERSION, 13))  # of the matcher, and of the fates and a
 _SAVED_AT_ONCE = 50  # so that an interrupt or a busy store loses little of a long run
 _MANY = 200  # from here, one query for all the rows beats one for each
 
+_Switch = tuple[str, str | None, bool]  # a tool, a rule or None for all of them, and whether it is now on
+
 
 class Cell(NamedTuple):
     """What a step did to the findings of one rule and severity in one file."""
@@ -36,6 +37,8 @@ class Cell(NamedTuple):
     new: int
     suppressed: int
     fates: Fates
+    turned_on: bool  # its rule or its whole tool, by this step
+    turned_off: bool
 
     @property
     def fixed(self) -> int:
@@ -50,7 +53,7 @@ class Step(NamedTuple):
     new: int
     fixed: int
     files: int | None
-    switches: Sequence[tuple[str, str | None, bool]]
+    switches: Sequence[_Switch]
     encoded: bytes  # a frame of `SeriesStep`s
     fate_counts: Sequence[int]
 
@@ -69,14 +72,19 @@ class Step(NamedTuple):
         return [SeriesStep(*each) for each in unpack(frames.decode(self.encoded))] if self.encoded else []
 
     def breakdown(self) -> Iterator[Cell]:
-        return chain.from_iterable(map(cells_of, self.series()))
+        switches = set(self.switches)
+        return (cell for part in self.series() for cell in cells_of(part, switches))
 
 
-def cells_of(step: SeriesStep) -> Iterator[Cell]:
+def cells_of(step: SeriesStep, switches: Container[_Switch] = ()) -> Iterator[Cell]:
+    tool = step.tool
+    all_on, all_off = (tool, None, True) in switches, (tool, None, False) in switches
     for file, rows in zip(step.files, step.cells, strict=True):
         for rule, severity, *counts in rows:
             open, new, suppressed = (*counts, 0, 0)[:3]
-            yield Cell(step.tool, file, rule, SEVERITIES[severity], open, new, suppressed, Fates(*counts[3:]))
+            on, off = all_on or (tool, rule, True) in switches, all_off or (tool, rule, False) in switches
+            fates = Fates(*counts[3:])
+            yield Cell(tool, file, rule, SEVERITIES[severity], open, new, suppressed, fates, on, off)
 
 
 def _after(parent: bytes) -> bytes:

@@ -32,6 +32,7 @@ class Filters(NamedTuple):
     def select(self, catalog: Catalog) -> Iterator[Listed]:
         """The checkpoints that pass every filter, newest first."""
         with_safety, branch, types, tags, thread, since, until, commits, among = self
+        wanted_tags = set(tags)
         for entry in catalog:
             if since is not None and entry.time < since:
                 return
@@ -42,7 +43,7 @@ class Filters(NamedTuple):
                     branch in (None, entry.branch)
                     or (not entry.branch and entry.clean and entry.commit in commits)
                 )
-                and all(tag in entry.tags for tag in tags)
+                and wanted_tags.issubset(entry.tags)
                 and (thread is None or (entry.thread or "").casefold() == thread.casefold())
                 and (until is None or entry.time <= until)
                 and (among is None or entry.hash in among)

@@ -94,7 +94,9 @@ class Owners:
                     self.skipped.append(f"Line {number} of {self.source} is skipped: {problem}")
                     continue
                 parts = _parts(pattern.removeprefix("!"), gitlab=gitlab)
-                plain = next((part for part in reversed(parts) if set(part).isdisjoint("*?[")), "")
+                # Many lines may end in one name, such as `src`, so each is kept under its rarest.
+                names = (part for part in parts if set(part).isdisjoint("*?["))
+                plain = min(names, key=lambda name: len(self._entries[name]), default="")
                 owners = self._named(words) or defaults
                 self._entries[plain].append(_Entry(number, section, parts, owners, pattern.startswith("!")))
 
