@@ -12,6 +12,7 @@ from cas.analysis.origins import Origin, Origins
 from cas.errors import CasError
 from cas.findings.audits import audit_files, read_audit
 from cas.findings.blobs import read_rows
+from cas.findings.collector import PausedCollector
 from cas.findings.model import RULE, Finding, by_position, finding_of
 from cas.history import times
 from cas.history.catalog import Listed
@@ -81,7 +82,8 @@ def blame(history: History, line: list[Listed], chosen: Filter, *, remember: boo
             None if fixed is None else short_id(line[fixed].hash),
         )
 
-    return [Blame(finding, *described(origin, start)) for finding, origin, start in found]
+    with PausedCollector():
+        return [Blame(finding, *described(origin, start)) for finding, origin, start in found]
 
 
 def _open_findings(history: History, origins: Origins, chosen: Filter) -> list[tuple[Finding, Origin, int]]:
@@ -89,7 +91,7 @@ def _open_findings(history: History, origins: Origins, chosen: Filter) -> list[t
     last = max((ledger.place for ledger in origins.ledgers.values()), default=None)
     audits = () if last is None else origins.record(last).audits
     found = []
-    with store.reading():
+    with store.reading(), PausedCollector():
         for audit in audits:
             ledger = origins.ledgers[audit.series]
             for file, entry in sorted(audit_files(store, read_audit(store, audit.hash).tree)):

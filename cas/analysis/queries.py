@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from cas.errors import InputError
 from cas.findings.audits import audit_files, read_audit
 from cas.findings.blobs import read_rows
+from cas.findings.collector import PausedCollector
 from cas.findings.model import RULE, Finding, by_position, finding_of
 from cas.history.filters import Filter, Paths, from_root
 from cas.history.history import History
@@ -38,7 +39,7 @@ def findings(history: History, record: Record, chosen: Filter, *, suppressed: bo
     store = history.store
     found: list[Finding] = []
     for audit in audits:
-        with store.reading():
+        with store.reading(), PausedCollector():
             files = sorted(audit_files(store, read_audit(store, audit.hash).tree))
             for done, (file, entry) in enumerate(files):
                 history.progress("Reading findings", done, len(files))
