@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shutil
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from functools import partial
@@ -61,8 +62,16 @@ def analysis(replay: Replay) -> Iterator[Row]:
     seconds = interleaved(11, contenders | {"json": lambda turn: json_load(report)})
     yield ratio("`cas trend`, to `cas list`", seconds["trend"], seconds["list"], 2)
     yield ratio("`cas trend --by rule`, likewise", seconds["rule"], seconds["list"], 10)
-    first = timed(run, *cas_, "blame", "--json", cwd=tree)
-    yield ratio("a first `cas blame --json` of every finding, to `json.load`", first, seconds["json"], 10)
+
+    def first_blame(turn: int) -> float:
+        copy = shutil.copytree(store, replay.folder() / "store")
+        return timed(run, "cas", "--store", copy, "blame", "--json", cwd=tree)
+
+    first = interleaved(5, {"blame": first_blame, "json": lambda turn: json_load(report)})
+    yield ratio(
+        "a first `cas blame --json` of every finding, to `json.load`", first["blame"], first["json"], 10
+    )
+    run(*cas_, "blame", cwd=tree)
 
     def blame_one_later(turn: int) -> float:
         (tree / "added.py").write_text("import os\n" * (turn + 1))
@@ -74,6 +83,17 @@ def analysis(replay: Replay) -> Iterator[Row]:
     page = replay.folder() / "report.html"
     run(*cas_, "report", "-o", page, cwd=tree)
     yield Row("the HTML report", page.stat().st_size / MB, "MB", 3)
+
+
+def blame_with_nothing_kept(replay: Replay) -> Iterator[Row]:
+    """As after a pull or an upgrade: the cache has no step, so every pair of audits is matched again."""
+    tree, store = replay.clone(), replay.copy_of_store(files=True)
+    with cas.open(tree, store=store) as project:
+        project._begin().store.cache.clear()
+    report = replay.report(tree)
+    seconds = timed(run, "cas", "--store", store, "blame", "--json", cwd=tree)
+    peer = interleaved(5, {"json": lambda turn: json_load(report)})["json"]
+    yield ratio("a first `cas blame --json` with nothing kept from the saves, likewise", seconds, peer, 10)
 
 
 class _Growing:
