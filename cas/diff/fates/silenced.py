@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cache, cached_property
 from itertools import accumulate
@@ -19,6 +20,31 @@ from cas.tools.silencers import Suppression, holds_words, rules_named, suppressi
 from cas.tools.tool import Tool
 
 _LONGEST_STATEMENT = 50  # lines
+
+
+class _Suppressions:
+    """One file's suppressions. It may have thousands, and most of them concern only a few lines."""
+
+    def __init__(self, found: list[Suppression]) -> None:
+        self._all = found
+        self._wide: list[int] = []
+        self._narrow: list[tuple[int, int]] = []  # the last line that each concerns, and its index
+        for index, each in enumerate(found):
+            lines = (*each.span, *each.remark.subject, each.remark.line)
+            if each.is_file_wide or each.is_open_ended or max(lines) - min(lines) > _LONGEST_STATEMENT:
+                self._wide.append(index)
+            else:
+                self._narrow.append((max(lines), index))
+        self._narrow.sort()
+
+    def __bool__(self) -> bool:
+        return bool(self._all)
+
+    def near(self, first: int, last: int) -> list[Suppression]:
+        """All that concern any of these lines, among a few others, in their order."""
+        start, end = (bisect_left(self._narrow, (line,)) for line in (first, last + _LONGEST_STATEMENT + 1))
+        indexes = self._wide + [index for _, index in self._narrow[start:end]]
+        return [self._all[index] for index in sorted(indexes)]
 
 
 class Silencing:
@@ -43,15 +69,19 @@ class Silencing:
         in_strings = (self._holds_words(file, form) for form in self._tool.silencers if form.in_strings)
         return bool(self._suppressions(file)) or any(in_strings)
 
-    def _read_suppressions(self, file: AuditedFile) -> list[Suppression]:
-        return suppressions_in(file.path, file.source, self._tool.silencers) if file.source else []
+    def _read_suppressions(self, file: AuditedFile) -> _Suppressions:
+        forms = self._tool.silencers
+        return _Suppressions(suppressions_in(file.path, file.source, forms) if file.source else [])
 
     def _candidates(self, trace: Trace) -> Iterator[tuple[str, Suppression]]:
         """The suppressions that reach the finding's code, whatever rules they name, each with its file."""
         for path, found in self._new_in_other_modules:
             if found.covers_module(trace.new.path) and trace.survival >= Survival.EDITED:
                 yield path, found
-        for found in () if trace.is_untouched else self._suppressions(trace.new):
+        if trace.is_untouched:
+            return
+        below = max(trace.row[END_LINE] - trace.row[LINE], _LONGEST_STATEMENT)
+        for found in self._suppressions(trace.new).near(trace.line, trace.line + below):
             if _reaches(found, trace) and not self._was_in_vain(found, trace):
                 yield trace.new.path, found
 
@@ -59,7 +89,7 @@ class Silencing:
         """A suppression that covered the finding while the tool reported it has no effect on that tool."""
         return any(
             (old.form, old.rules) == (found.form, found.rules) and old.covers(trace.row[LINE])
-            for old in self._suppressions(trace.old)
+            for old in self._suppressions(trace.old).near(trace.row[LINE], trace.row[LINE])
         )
 
     def _is_for(self, found: Suppression, trace: Trace) -> bool:
