@@ -32,6 +32,7 @@ class Standing:
         self._rows = cache(self._read_rows)
         self.by_file = cache(self._by_file)
         self.source = cache(self._source)
+        self._unparsed = cache(lambda tool: {error.file for error in self.parse_errors(self.audits_by(tool))})
 
     def _read_rows(self, audit: AuditRecord) -> dict[str, list[Row]]:
         files = audit_files(self._objects, read_audit(self._objects, audit.hash).tree)
@@ -63,7 +64,7 @@ class Standing:
         """Whether a tool has just audited the whole project and parsed this file. Silencers need none."""
         audits = self.audits_by(tool or "")
         is_whole = bool(audits) and all(each.fresh and each.complete and not each.partial for each in audits)
-        return not tool or (is_whole and all(error.file != file for error in self.parse_errors(audits)))
+        return not tool or (is_whole and file not in self._unparsed(tool))
 
     def _source(self, file: str | None) -> Source | None:
         data = self.read(file) if file and has_own_lines(file) else None

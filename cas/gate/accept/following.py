@@ -5,7 +5,9 @@ No store is needed: the acceptance holds fingerprints of its line and of the lin
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from itertools import islice
 from typing import NamedTuple, cast
 
@@ -34,6 +36,7 @@ class Follower:
     def __init__(self, standing: Standing) -> None:
         self._standing = standing
         self._spots: dict[tuple[str | None, str, str | None], list[Spot]] = {}
+        self._by_code = cache(self._index_by_code)
 
     def spots_in(self, file: str | None, tool: str | None, rule: str) -> list[Spot]:
         """One rule's findings in a file, or its silencers, in the file's order."""
@@ -44,8 +47,24 @@ class Follower:
                 if (tool, rule) == (None, SILENCER)
                 else standing.by_file(tool or "", rule).get(file, ())
             )
-            self._spots[key] = [Spot(subject, standing.source(file)) for subject in found]
+            lines: dict[int, Line] = {}
+            self._spots[key] = [Spot(subject, standing.source(file), lines) for subject in found]
         return self._spots[key]
+
+    def _index_by_code(self, file: str | None, tool: str | None, rule: str) -> dict[str, list[Spot]]:
+        index = defaultdict(list)
+        for spot in self.spots_in(file, tool, rule):
+            for code in spot.line.possible_codes if spot.line else ():
+                index[code].append(spot)
+        return index
+
+    def _alike_in(self, file: str | None, acceptance: Acceptance) -> list[Spot]:
+        """All in a file that has its code and its message."""
+        if acceptance.code and file and self._standing.source(file):
+            spots = self._by_code(file, acceptance.tool, acceptance.rule).get(acceptance.code, [])
+        else:
+            spots = self.spots_in(file, acceptance.tool, acceptance.rule)
+        return [spot for spot in spots if _reads_alike(acceptance, spot)]
 
     def record(self, spot: Spot, acceptance: Acceptance) -> Acceptance:
         """`acceptance`, with all that is needed to find `spot` again."""
@@ -80,7 +99,8 @@ class Follower:
 
     def twins(self, acceptance: Acceptance) -> list[Spot]:
         """All that has its code and its message, in its file and definition."""
-        return [spot for spot in self._home(acceptance) if _reads_alike(acceptance, spot)]
+        alike = self._alike_in(acceptance.file, acceptance)
+        return [spot for spot in alike if spot.definition == acceptance.definition]
 
     def _at_home(self, acceptance: Acceptance) -> list[Spot]:
         twins = self.twins(acceptance)
@@ -111,8 +131,8 @@ class Follower:
         return [
             spot
             for file in files
-            for spot in self.spots_in(file, tool, rule)
-            if spot.line and _reads_alike(acceptance, spot) and _share_kept(acceptance, spot.line) >= 0.5
+            for spot in self._alike_in(file, acceptance)
+            if spot.line and _share_kept(acceptance, spot.line) >= 0.5
         ]
 
     def _elsewhere(self, acceptance: Acceptance) -> list[Spot]:
@@ -158,7 +178,7 @@ def _best(ranks: Mapping[Spot, tuple[float, ...]]) -> list[Spot]:
 def _reads_alike(acceptance: Acceptance, spot: Spot) -> bool:
     """Whether the line and the message are the same, but for numbers and the name of their definition."""
     line, code = spot.line, acceptance.code
-    if not (line.may_be(code) and line.code == code if line and code else spot.number == acceptance.line):
+    if not (line.code == code if line and code else spot.number == acceptance.line):
         return False
     was = without_name(acceptance.message or "", own_name_of(acceptance.definition))
     now = without_name(spot.message.replace("\0", ""), own_name_of(spot.definition))

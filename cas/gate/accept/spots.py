@@ -61,10 +61,13 @@ class Line:
     def code(self) -> str:
         return fingerprint(self._tokens(self._number), own_name_of(self.definition))
 
-    def may_be(self, code: str) -> bool:
-        """A quick test that needs no parsing: any word on the line could be its definition's name."""
+    @cached_property
+    def possible_codes(self) -> set[str]:
+        """`code` is one of these. They need no parsing: any word could be the name of its definition."""
         tokens = self._tokens(self._number)
-        return len(tokens) > _LONG_LINE or any(fingerprint(tokens, name) == code for name in {"", *tokens})
+        if len(tokens) > _LONG_LINE:
+            return {self.code}
+        return {fingerprint(tokens, name) for name in {"", *tokens}}
 
     def _words(self, number: int) -> set[str]:
         return telling(self._source.words(number) - {own_name_of(self.definition)})
@@ -92,9 +95,12 @@ class Line:
 
 
 class Spot:
-    """A finding or a silencer. `line` is None if there is no source to look at."""
+    """A finding or a silencer. `line` is None if there is no source to look at.
 
-    def __init__(self, subject: Subject, source: Source | None) -> None:
+    `lines` holds the file's lines that are known so far, since a minified one has thousands of findings.
+    """
+
+    def __init__(self, subject: Subject, source: Source | None, lines: dict[int, Line]) -> None:
         self.subject = subject
         self.file = subject.file
         if isinstance(subject, Silencer):
@@ -107,7 +113,9 @@ class Spot:
             self.number, self.column = span[:2]
             # Tools give a finding about a whole file an empty range at its start, whatever stands there.
             anchor = 0 if span == [1, 1, 1, 1] else self.number
-        self.line = Line(self.file, source, anchor) if self.file and source else None
+        self.line = (
+            lines.setdefault(anchor, Line(self.file, source, anchor)) if self.file and source else None
+        )
 
     @property
     def definition(self) -> str | None:
