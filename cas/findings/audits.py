@@ -45,7 +45,11 @@ class FileFindings(NamedTuple):
     section: Section | None = None
 
     def decoded(self) -> FileFindings:
-        return self if self.section is None else encode_file(self.section.decode(), self.entry.source)
+        if self.section is None:
+            return self
+        found = encode_file(self.section.decode(), self.entry.source)
+        assert found.entry == self.entry, "a section no longer gives what it gave before"
+        return found
 
 
 def tree_path(file: str) -> bytes:

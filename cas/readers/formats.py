@@ -11,14 +11,18 @@ class Format(NamedTuple):
     `shapes` holds `[` for a JSON list, `{` for an object, `L` for an object a line and `<` for XML.
     For JSON the module has `read(data: memoryview) -> list[Audit]`, and a report has all the member names of
     one of the `marks`, or after `=` just those. For XML it has a `Reader`, and the mark starts the root.
-    `file_member` names the file in an item of its list. Only a reader that takes each item alone may have
-    one: its large reports are then read by sections.
+
+    A large report is read by sections if its reader takes each item of a list alone, whatever else the report
+    says. `file_member` then names the file in an item. In an object, `list_member` is that list, and the
+    reader insists on the `other_lists`.
     """
 
     module: str
     shapes: str = ""
     marks: tuple[str, ...] = ()
     file_member: str = ""
+    list_member: str = ""
+    other_lists: tuple[str, ...] = ()
 
 
 # Where the marks of several fit, the first one counts.
@@ -26,21 +30,40 @@ FORMATS = {
     "sarif": Format("cas.readers.sarif", "{", ("runs", "runGuid"), "uri"),
     "ruff": Format("cas.readers.ruff", "[L", ("code end_location filename",), "filename"),
     "effect-migrate": Format("cas.readers.effect_migrate", "{", ("toolVersion findings",)),
-    "semgrep": Format("cas.readers.semgrep", "{", ("results check_id", "results errors paths")),
-    "eslint": Format("cas.readers.eslint", "[{", ("filePath messages", "results metadata"), "filePath"),
-    "pylint": Format("cas.readers.pylint", "[{", ("symbol message-id", "messages statistics"), "path"),
+    "semgrep": Format(
+        "cas.readers.semgrep",
+        "{",
+        ("results check_id", "results errors paths"),
+        "path",
+        "results",
+        ("errors",),
+    ),
+    "eslint": Format(
+        "cas.readers.eslint", "[{", ("filePath messages", "results metadata"), "filePath", "results"
+    ),
+    "pylint": Format(
+        "cas.readers.pylint", "[{", ("symbol message-id", "messages statistics"), "path", "messages"
+    ),
     "mypy": Format("cas.readers.mypy", "L", ("file line message hint severity",)),
     "pyright": Format("cas.readers.pyright", "{", ("generalDiagnostics",)),
-    "pyrefly": Format("cas.readers.pyrefly", "{", ("errors stop_line", "=errors")),
-    "bandit": Format("cas.readers.bandit", "{", ("errors generated_at",)),
+    "pyrefly": Format("cas.readers.pyrefly", "{", ("errors stop_line", "=errors"), "path", "errors"),
+    "bandit": Format("cas.readers.bandit", "{", ("errors generated_at",), "filename", "results", ("errors",)),
     "oxlint": Format(
-        "cas.readers.oxlint", "{", ("diagnostics filename labels", "diagnostics number_of_files")
+        "cas.readers.oxlint",
+        "{",
+        ("diagnostics filename labels", "diagnostics number_of_files"),
+        "filename",
+        "diagnostics",
     ),
     "stylelint": Format("cas.readers.stylelint", "[", ("source warnings",), "source"),
     "cargo": Format("cas.readers.cargo", "L", ("reason package_id", "reason success")),
-    "golangci-lint": Format("cas.readers.golangci_lint", "{", ("Issues FromLinter", "Issues Report")),
+    "golangci-lint": Format(
+        "cas.readers.golangci_lint", "{", ("Issues FromLinter", "Issues Report"), "Filename", "Issues"
+    ),
     "go-vet": Format("cas.readers.go_vet", "{", ("posn message",)),
-    "shellcheck": Format("cas.readers.shellcheck", "[{", ("file level code endColumn", "=comments"), "file"),
+    "shellcheck": Format(
+        "cas.readers.shellcheck", "[{", ("file level code endColumn", "=comments"), "file", "comments"
+    ),
     "actionlint": Format("cas.readers.actionlint", "[", ("message filepath kind",), "filepath"),
     "markdownlint": Format("cas.readers.markdownlint", "[", ("fileName ruleNames",), "fileName"),
     "cas": Format("cas.readers.cas_findings", "[", ("tool rule severity message",)),

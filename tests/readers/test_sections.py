@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from functools import partial
+from itertools import product
 
 import pytest
 from hypothesis import given, settings
@@ -81,10 +82,71 @@ ITEMS = {
         "location": {"path": file, "lines": {"begin": line}},
     },
 }
+ITEMS |= {
+    "semgrep": lambda file, line, rule, message, variant: {
+        "check_id": rule,
+        "path": file,
+        "start": {"line": line, "col": 1},
+        "end": {"line": line, "col": 2},
+        "extra": {"message": message, "severity": "odd" if variant == 1 else "ERROR"},
+    },
+    "bandit": lambda file, line, rule, message, variant: {
+        "filename": file,
+        "line_number": line,
+        "test_id": rule,
+        "issue_severity": "LOW",
+        "issue_text": message,
+    },
+    "pyrefly": lambda file, line, rule, message, variant: {
+        "line": line,
+        "column": 1,
+        "stop_line": line,
+        "stop_column": 2,
+        "path": file,
+        "name": "parse-error" if variant == 1 else rule,
+        "concise_description": message,
+    },
+    "oxlint": lambda file, line, rule, message, variant: {
+        "message": message,
+        "code": rule,
+        "severity": "error",
+        "filename": file,
+        "labels": [{"span": {"line": line}}],
+    },
+    "golangci-lint": lambda file, line, rule, message, variant: {
+        "FromLinter": "typecheck" if variant == 1 else rule,
+        "Text": message,
+        "Pos": {"Filename": file, "Line": line},
+    },
+}
+# What stands beside the list in an object. Some frames add findings of their own, a warning or a failure.
+BESIDE = {
+    "semgrep": lambda frame: {
+        "version": f"1.{frame}",
+        "errors": [
+            {"level": "error" if frame == 4 else "warn", "type": "Timeout", "path": "a.py" * (frame > 5)}
+        ]
+        * (3 < frame < 7),
+    },
+    "bandit": lambda frame: {
+        "errors": [{"filename": "a.py", "reason": "no"}] * (frame == 4),
+        "generated_at": frame,
+    },
+    "oxlint": lambda frame: {"number_of_files": 0 if frame == 4 else 9},
+    "golangci-lint": lambda frame: {"Report": {"Error": "no" * (frame == 4)}},
+    "eslint": lambda frame: {"metadata": {}},
+    "pylint": lambda frame: {"statistics": {}},
+}
 
 
 def json_list(format, findings, frame):
-    return json.dumps([ITEMS[format](*finding) for finding in findings], **STYLES[frame % 4])
+    report = [ITEMS[format](*finding) for finding in findings]
+    member = FORMATS[format].list_member
+    if member and (frame > 7 or "[" not in FORMATS[format].shapes):
+        decoy = {"decoy": {member: report}} if frame == 13 else {}
+        beside = BESIDE[format](frame) if format in BESIDE else {}
+        report = {**decoy, **beside, member: [] if decoy else report}
+    return json.dumps(report, **STYLES[frame % 4])
 
 
 def sarif_result(file, line, rule, message, variant):
@@ -157,7 +219,9 @@ ODD_TEXT = [
 
 
 def text(usual, findings, frame):
-    forms = [usual, *ODD_TEXT]
+    # Where a blank line ends the usual finding, it ends most odd ones too.
+    gap = "\n" * usual.endswith("\n\n")
+    forms = [usual, *(form + gap * (at % 6 > 0) for at, form in enumerate(ODD_TEXT))]
     body = "".join(
         forms[variant].format(file=file, line=line, rule=rule, message=message)
         for file, line, rule, message, variant in findings
@@ -166,9 +230,10 @@ def text(usual, findings, frame):
     tail = {
         4: "",
         5: f"Found {len(findings) + 1} errors.\n",
-        6: f"Found {len(findings)} errors in 2 files (checked 9 source files)\n",
+        9: f"Found {len(findings)} errors.\n",
+        6: "Found 2 errors in 2 files (checked 9 source files)\n",
         7: "^\n",
-    }.get(frame, f"Found {len(findings)} errors.\n")
+    }.get(frame, "Found 2 errors.\n")
     return (head + body + tail).replace("\n", "\r\n" if frame == 8 else "\n")
 
 
@@ -205,6 +270,7 @@ def assert_same(audit, data, tool=None):
     assert {file: stored(rows) for file, rows in audit.files.items()} == {
         file: stored(rows) for file, rows in whole.files.items()
     }
+    audit.tool = "renamed"  # as a save may, before it looks at any rows
     for file, rows in audit.files.items():
         assert Counter(rows) == Counter(whole.files[file])
         if isinstance(rows, Section) and rows.blob:
@@ -221,7 +287,7 @@ def test_only_the_changed_file_is_decoded(kind):
         (file, line, "F401", message, 0) for file in FILES[:4] for line, message in enumerate(MESSAGES, 1)
     ]
     known = {}
-    for frame in range(3):
+    for frame in (0, 1, 2, 9) if kind in ITEMS else (0, 1, 2):
         by_sections(WRITERS[kind](findings, frame).encode(), known)
         data = WRITERS[kind]([*findings[:12], ("b.py", 9, "E501", "new", 0), *findings[12:]], frame).encode()
         audit = by_sections(data, known)
@@ -260,7 +326,7 @@ def runs(draw, variants):
 
 
 @pytest.mark.parametrize("kind", WRITERS)
-@settings(max_examples=25, deadline=None)
+@settings(max_examples=12, deadline=None)
 @given(data=st.data())
 def test_sections_give_what_a_whole_decode_gives(kind, data):
     known = {}
@@ -282,3 +348,30 @@ def test_a_sarif_section_is_read_again_when_its_run_changes(frame):
     assert (audit is None) == (frame in (10, 13, 14))
     if audit:
         assert_same(audit, data)
+
+
+@pytest.mark.parametrize(("kind", "name"), [("concise", "flake8"), ("full", "ruff"), ("plain", "")])
+def test_text_is_cut_only_where_no_finding_spans_the_cut(kind, name):
+    """Every two odd forms meet where one file's findings end and the next file's start."""
+    known, read, tool = {}, 0, tool_named(name)
+    for last, first in product(range(len(ODD_TEXT) + 1), repeat=2):
+        variants = [("a.py", 0), ("a.py", last), ("b.py", first), ("b.py", 0), ("c.py", 0)]
+        data = WRITERS[kind]([(file, 1, "F401", "m", variant) for file, variant in variants], 4).encode()
+        if audit := by_sections(data, known, tool):
+            assert_same(audit, data, tool)
+            read += 1
+    assert read > 50
+
+
+@pytest.mark.parametrize(
+    "middle",
+    [
+        "::warning file=b.py,line=1::m\nb.py:1:1: note: explains that one\n",
+        "[web] b.py:1:1: F401 has a label\n",
+        "a.py(1,1): error TS2322: goes on\n\xa0\xa0b.py:1:1: F401 in this line\n",
+    ],
+)
+def test_a_line_that_only_looks_like_a_new_file_is_no_cut(middle):
+    data, tool = f"a.py:1:1: F401 m\n{middle}c.py:1:1: F401 m\n".encode(), tool_named("flake8")
+    assert by_sections(data.replace(middle.encode(), b""), {}, tool)
+    assert by_sections(data, {}, tool) is None

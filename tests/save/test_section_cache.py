@@ -7,6 +7,7 @@ import pytest
 
 import cas
 from cas.readers import ruff
+from cas.readers.sections import pieces, reading
 from cas.save import section_cache
 
 
@@ -36,7 +37,7 @@ def test_only_changed_files_are_decoded(box, monkeypatch, style):
     decoded, read = [], ruff.read
     monkeypatch.setattr(ruff, "read", lambda data: decoded.append(len(json.loads(bytes(data)))) or read(data))
     assert_read_as_a_whole(box, report())
-    assert decoded == [3, 0, 9]  # b.py's, the empty list around the sections, and the plain reading's
+    assert decoded == [0, 3, 9]  # the empty list around the sections, b.py's, and the plain reading's
     assert box.project.latest().changes[:2] == (1, 0)
 
 
@@ -74,3 +75,34 @@ def test_a_spoilt_report_is_refused_although_its_sections_are_known(box, spoil):
     box.project.create(audits=box.ruff())
     with pytest.raises(cas.InputError):
         box.project.create(audits=spoil(box.ruff()))
+
+
+def test_a_file_is_read_through_a_small_window(box, monkeypatch):
+    monkeypatch.setattr(pieces, "_WINDOW", 1)
+    path, line = box.root.parent / "report.json", "import os\n"
+    for lines in (700, 701):  # more than is looked through at first for a section's end
+        box.write("b.py", line * lines)
+        path.write_bytes(box.ruff())
+        audit = section_cache.SectionCache(box.project._history).read(str(path), "report", None, None)
+        (whole,) = ruff.read(memoryview(path.read_bytes()))
+        assert {file: list(rows) for file, rows in audit.files.items()} == whole.files
+        box.project.create(audits=path)
+
+
+def test_a_report_that_is_rewritten_meanwhile_saves_nothing_wrong(box, monkeypatch):
+    monkeypatch.setattr(pieces, "_WINDOW", 1)
+    box.write("b.py", "import os\n" * 700)
+    path = box.root.parent / "report.json"
+    path.write_bytes(box.ruff())
+    box.project.rm(box.project.create(audits=path).id)
+    read = reading.Sections.audit
+
+    def read_then_rewrite(sections):
+        audit = read(sections)
+        path.write_bytes(path.read_bytes().replace(b"F401", b"F402"))
+        return audit
+
+    monkeypatch.setattr(reading.Sections, "audit", read_then_rewrite)
+    with pytest.raises(cas.InputError, match="changed while it was read"):
+        box.project.create(audits=path)
+    assert not box.project.list()

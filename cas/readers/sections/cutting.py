@@ -21,6 +21,7 @@ _HEAD = 64 << 10
 _MAX_HEAD = 16 << 20  # tables of rules and files may come before the first section
 _MAX_SECTION = 64 << 20  # cutting copies a section several times, so a whole decode beats a longer one
 _AHEAD = 16 << 10  # within which a section names its file
+_SIGHT = 256 << 10  # within which most sections end
 _REPEATS = 16  # how many sections may be of a file that had one before, besides a quarter of them all
 
 
@@ -51,11 +52,14 @@ def layout_of(report: Pieces, format: str | None, origin: Origin) -> Layout:
     if name == "sarif":
         from cas.readers.sections.sarif_results import SarifLayout
 
-        return SarifLayout(name)
+        return SarifLayout(name, "results")
     if name in FORMATS and FORMATS[name].file_member:
         from cas.readers.sections.json_lists import ListLayout
 
-        return ListLayout(name)
+        if head.startswith(b"["):
+            return ListLayout(name)
+        if member := FORMATS[name].list_member:
+            return ListLayout(name, member)
     raise NotSectionsError("its format has no sections")
 
 
@@ -95,8 +99,8 @@ def cut(report: Pieces, layout: Layout, known: Mapping[int, Seen]) -> list[Cut]:
 
 def _length(report: Pieces, layout: Layout, at: int, name: bytes, expected: int) -> int:
     """That of the section at `at`, or 0 if it has no end."""
-    sight = expected + 4 * _AHEAD
-    while not (length := layout.length(bytes(report.read(at, sight)), name)) and at + sight < report.size:
+    sight = expected + _SIGHT
+    while not (length := layout.length(report.read(at, sight), name)) and at + sight < report.size:
         if sight >= _MAX_SECTION:
             raise NotSectionsError("one file's findings are too long")
         sight *= 4

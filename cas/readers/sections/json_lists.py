@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from importlib import import_module
 
 import msgspec
@@ -11,6 +12,7 @@ from cas.findings.model import Audit
 from cas.readers.formats import FORMATS
 from cas.readers.sections.layout import Frame, NotSectionsError, Opening
 
+MARKER = b'"cas:sections"'
 _STRING = rb'"[^"\\]*+(?:\\.[^"\\]*+)*+"'
 _COMMA = re.compile(rb"[ \t\r\n]*+,[ \t\r\n]*+(?=\{)")
 _BRACE = rb'(?:[^"{}]++|' + _STRING + rb")*+([{}])"
@@ -18,17 +20,24 @@ _ENDS_ITEM = rb"\s*+(?:,\s*+\{|\])"
 _MAX_DEPTH = 12  # of the objects around a file's name, within an item
 
 
-def as_list(section: bytes | memoryview) -> memoryview:
+def as_list(section: memoryview) -> memoryview:
     return memoryview(b"".join((b"[", section, b"]")))
 
 
+def with_marker(head: bytes, tail: bytes) -> bytes:
+    """A report with `MARKER` in place of its sections. Decoding it shows which list they are the items of."""
+    if MARKER in head or MARKER in tail:
+        raise NotSectionsError("it holds the marker")
+    return head + MARKER + tail
+
+
 class ListLayout:
-    """A report that is one list, whose items its reader takes one by one."""
+    """A list whose items a reader takes one by one. It is the whole report, or else its `member`."""
 
-    _start = rb"\A\[[ \t\r\n]*+(?=\{)"
-
-    def __init__(self, format: str) -> None:
+    def __init__(self, format: str, member: str = "") -> None:
         self.format = format
+        self._member = member
+        self._start = (rb'"%b":\s*+' % member.encode() if member else rb"\A") + rb"\[[ \t\r\n]*+(?=\{)"
         self._name = re.compile(rb'"%b":\s*+(%b)' % (FORMATS[format].file_member.encode(), _STRING))
 
     def first(self, head: memoryview) -> Opening | None:
@@ -42,7 +51,7 @@ class ListLayout:
             return start, data[start : named.end()].tobytes(), named[1]
         return None
 
-    def length(self, piece: bytes, name: bytes) -> int | None:
+    def length(self, piece: memoryview, name: bytes) -> int | None:
         end = start = 0
         while True:
             inside = start
@@ -61,12 +70,10 @@ class ListLayout:
                 return None
 
     def frame(self, head: bytes, tail: bytes) -> Frame:
-        if tail.strip(b" \t\r\n") != b"]":
-            raise NotSectionsError("more than the list's end follows its sections")
-        return _ListFrame(self.format)
+        return _ListFrame(self.format, self._member, head, tail)
 
 
-def _end_of_item(data: bytes, start: int, inside: int) -> int:
+def _end_of_item(data: memoryview, start: int, inside: int) -> int:
     """Where the item ends that `inside` is in, of the items from `start` on. 0 if it does not."""
     next_brace, ends_item = re.compile(_BRACE).match, re.compile(_ENDS_ITEM).match
     depth = climbed = 0
@@ -76,7 +83,7 @@ def _end_of_item(data: bytes, start: int, inside: int) -> int:
             depth += 1
         elif depth:
             depth -= 1
-        elif ends_item(data, inside) and _is_json(as_list(memoryview(data)[start:inside])):
+        elif ends_item(data, inside) and _is_json(as_list(data[start:inside])):
             return inside
         else:
             climbed += 1
@@ -94,12 +101,22 @@ def _is_json(data: memoryview) -> bool:
 class _ListFrame:
     context = b""
 
-    def __init__(self, format: str) -> None:
-        self._module = FORMATS[format].module
+    def __init__(self, format: str, member: str, head: bytes, tail: bytes) -> None:
+        marked = with_marker(head, tail)
+        if member:
+            marked = bytes(msgspec.json.decode(marked, type=dict[str, msgspec.Raw]).get(member, b"[]"))
+        if msgspec.json.decode(marked, type=list[msgspec.Raw]) != [msgspec.Raw(MARKER)]:
+            raise NotSectionsError("its sections are not the whole list of its findings")
+        self._read: Callable[[memoryview], list[Audit]] = import_module(FORMATS[format].module).read
+        (self._audit,) = self._read(memoryview(head + tail))
+        # A section is read as a report of its own, which has no other member but those that a reader needs.
+        lists = dict.fromkeys((*FORMATS[format].other_lists, member), ())
+        self._before, _, after = msgspec.json.encode(lists if member else ()).rpartition(b"]")
+        self._after = b"]" + after
 
     def read(self, section: memoryview) -> tuple[Audit, None]:
-        (audit,) = import_module(self._module).read(as_list(section))
+        (audit,) = self._read(memoryview(b"".join((self._before, section, self._after))))
         return audit, None
 
     def finish(self, notes: list[None]) -> Audit:
-        return self.read(memoryview(b""))[0]
+        return self._audit

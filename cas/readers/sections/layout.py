@@ -43,7 +43,7 @@ class Layout(Protocol):
     def following(self, ahead: memoryview) -> Opening | None:
         """The next section, in the bytes after one."""
 
-    def length(self, piece: bytes, name: bytes) -> int | None:
+    def length(self, piece: memoryview, name: bytes) -> int | None:
         """That of the section with which `piece` starts, or None if its end is not in sight."""
 
     def frame(self, head: bytes, tail: bytes) -> Frame:

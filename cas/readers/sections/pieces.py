@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-_WINDOW = 512 << 10
+_WINDOW = 1 << 20
 
 
 class Pieces:

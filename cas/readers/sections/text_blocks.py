@@ -44,7 +44,7 @@ class TextLayout:
         found = self._finding.match(ahead)
         return found and (0, found[0], found[1])
 
-    def length(self, piece: bytes, name: bytes) -> int | None:
+    def length(self, piece: memoryview, name: bytes) -> int | None:
         return next((found.start() for found in self._finding.finditer(piece) if found[1] != name), None)
 
     def frame(self, head: bytes, tail: bytes) -> Frame:
