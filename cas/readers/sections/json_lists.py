@@ -108,6 +108,7 @@ class _ListFrame:
         if msgspec.json.decode(marked, type=list[msgspec.Raw]) != [msgspec.Raw(MARKER)]:
             raise NotSectionsError("its sections are not the whole list of its findings")
         self._read: Callable[[memoryview], list[Audit]] = import_module(FORMATS[format].module).read
+        self._audit: Audit
         (self._audit,) = self._read(memoryview(head + tail))
         # A section is read as a report of its own, which has no other member but those that a reader needs.
         lists = dict.fromkeys((*FORMATS[format].other_lists, member), ())
