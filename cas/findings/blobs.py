@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from itertools import accumulate
 from operator import add, sub
 from typing import Any
 
-from cas.findings.model import Row, Rule
+from cas.findings.model import Columns, Finding, Row, Rule, findings_of
 from cas.store.objects import FINDINGS, Objects, load, structure
 
 
@@ -32,19 +33,34 @@ def encode_rows(rows: list[Row]) -> tuple[bytes, list[Rule]]:
     return structure((), (table, positions, texts)), table
 
 
-def rows_of(table: Any, positions: Any, texts: Any) -> list[Row]:
-    """The rows of a findings blob's body."""
+@lru_cache(maxsize=1 << 12)
+def _rule(fields: tuple[Any, ...]) -> Rule:
+    """Files have the same few rules, and rules that are one object compare at once."""
+    return Rule._make(fields)
+
+
+def _columns(table: Any, positions: Any, texts: Any) -> Columns:
     by_key: dict[int | str, Rule] = {}
-    for at, rule in enumerate(map(Rule._make, table)):
+    for at, rule in enumerate(map(_rule, table)):
         by_key[at if rule.id in by_key else rule.id] = rule
     lines, spans = list(accumulate(positions[0::4])), positions[2::4]
     if None in spans:
         end_lines = [0 if span is None else line + span for line, span in zip(lines, spans, strict=True)]
     else:
         end_lines = list(map(add, lines, spans))
-    rules = map(by_key.__getitem__, texts[0::2])
-    return list(zip(lines, positions[1::4], end_lines, positions[3::4], rules, texts[1::2], strict=True))
+    rules = list(map(by_key.__getitem__, texts[0::2]))
+    return lines, positions[1::4], end_lines, positions[3::4], rules, texts[1::2]
+
+
+def rows_of(table: Any, positions: Any, texts: Any) -> list[Row]:
+    """The rows of a findings blob's body."""
+    return list(zip(*_columns(table, positions, texts), strict=True))
 
 
 def read_rows(objects: Objects, hash: bytes) -> list[Row]:
     return rows_of(*load(objects, hash, FINDINGS)[1])
+
+
+def read_findings(objects: Objects, hash: bytes, tool: str, path: str) -> list[Finding]:
+    """Those that are open and those that are suppressed."""
+    return findings_of(tool, path, _columns(*load(objects, hash, FINDINGS)[1]))

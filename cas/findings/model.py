@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, MutableSequence
+from collections.abc import Iterable, MutableSequence, Sequence
 from functools import lru_cache
 from typing import Any, Final, NamedTuple
 
@@ -79,6 +79,8 @@ END_LINE: Final = 2
 END_COLUMN: Final = 3
 RULE: Final = 4
 MESSAGE: Final = 5
+# Rows, transposed.
+Columns = tuple[Sequence[int], Sequence[int], Sequence[int], Sequence[int], Sequence[Rule], Sequence[str]]
 
 
 def fix_tags(fixable: object) -> tuple[str, ...]:
@@ -105,6 +107,22 @@ def finding_of(tool: str, path: str, row: Row) -> Finding:
         rule.suppressed,
     )
     return tuple.__new__(Finding, fields)  # a named tuple's own constructor would double the cost
+
+
+def findings_of(tool: str, path: str, columns: Columns) -> list[Finding]:
+    """`finding_of` for all the rows of a file, in half the time."""
+    lines, starts, end_lines, ends, rules, messages = columns
+    if 0 in lines or 0 in starts or 0 in end_lines or 0 in ends:
+        return [finding_of(tool, path, row) for row in zip(*columns, strict=True)]
+    file, make = path or None, tuple.__new__
+    spans = zip(lines, starts, end_lines, ends, strict=True)
+    return [
+        make(
+            Finding,
+            (tool, id, severity, message, file, span, url or None, tags and _public_tags(tags), hidden),
+        )
+        for (id, severity, url, tags, hidden, _), message, span in zip(rules, messages, spans, strict=True)
+    ]
 
 
 def row_of(finding: Finding) -> Row:
