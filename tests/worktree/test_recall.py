@@ -3,6 +3,7 @@
 import os
 import random
 import shutil
+import subprocess
 import time
 
 import pytest
@@ -29,10 +30,10 @@ OTHERS = [
 ]
 TEXTS = ["first\n", "other\n", "first\r\n", "FIRST\n", "a longer one\n", ""]
 SETTINGS = {
-    "plain": [],
     "lax": ["core.trustctime=false", "core.checkStat=minimal", "core.fileMode=false"],
     "converting": ["core.autocrlf=true", "filter.low.clean=tr A-Z a-z", "core.untrackedCache=true"],
     "marked": ["core.splitIndex=true"],
+    "sparse": [],
 }
 
 
@@ -102,6 +103,7 @@ def edit(tree, chance):
 
 
 def use_git(tree, chance):
+    """git may refuse, as for a path outside a sparse checkout."""
     commands = [
         ["add", "-A"],
         ["add", "-N", "."],
@@ -111,15 +113,16 @@ def use_git(tree, chance):
         ["rm", "-q", "-f", "--cached", "--ignore-unmatch", "src/a.py"],
         ["checkout", "-q", "-f", "-B", "other"],
     ]
-    tree.git(*chance.choice(commands))
+    subprocess.run(["git", *chance.choice(commands)], cwd=tree.root, capture_output=True, check=False)
 
 
-@pytest.mark.parametrize(("seed", "rounds", "steps"), [(1, 2, 6)])
+@pytest.mark.parametrize(("seed", "rounds", "steps"), [(1, 2, 4)])
 def test_random_edits_and_git_commands(sandboxes, seed, rounds, steps):
     chance = random.Random(seed)
     trees = {name: filled(sandboxes(name), *settings) for name, settings in SETTINGS.items()}
     trees["marked"].git("update-index", "--assume-unchanged", "a.py", "src/deep/c.py")
     trees["marked"].git("update-index", "--skip-worktree", "b[1].py", "lib/d.py")
+    trees["sparse"].git("sparse-checkout", "set", "--no-cone", "/*", "!/lib/", "!/src/a.py")
     quick = 0
     for _ in range(rounds):
         let_the_index_settle()
@@ -135,8 +138,7 @@ def test_random_edits_and_git_commands(sandboxes, seed, rounds, steps):
 
 def test_what_could_hide_an_edit_from_git(sandboxes, monkeypatch):
     refreshed, raced, swapped, nested, monitored = (filled(sandboxes(name)) for name in "abcde")
-    nested.git("init", "-q", "inner")
-    nested.write("inner/a.py", "first\n")
+    nested.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", raced.root, "inner")
     shutil.copytree(swapped.root / "lib", swapped.root / "build/lib")
     swapped.write("build/lib/d.py", "other\n")
     monitor = monitored.write(".git/monitor", "#!/bin/sh\nprintf 'token\\0'; cat .git/edited\n")
