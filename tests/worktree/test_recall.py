@@ -146,9 +146,17 @@ def test_what_could_hide_an_edit_from_git(sandboxes, monkeypatch):
     monitored.write(".git/edited", "")
     monitored.git("config", "core.fsmonitor", str(monitor))
     monitored.git("status")
+    lax = filled(sandboxes("lax"), *SETTINGS["lax"])
+    lax.git("update-index", "--assume-unchanged", "src/a.py")
+    lax.git("update-index", "--skip-worktree", "lib/d.py")
     let_the_index_settle()
-    for tree in (refreshed, raced, swapped, monitored):
+    for tree in (refreshed, raced, swapped, monitored, lax):
         assert [save(tree), save(tree)] == [False, True]
+
+    for text in ("other\n", "first\n"):  # an edit that keeps the size and the time, and then its undoing
+        for path in ("a.py", "src/a.py", "lib/d.py"):
+            os.utime(lax.write(path, text), (1e9, 1e9))
+        assert save(lax)
 
     # git calls a file clean again once it has refreshed its index, though the permissions are others.
     (refreshed.root / "a.py").chmod(0o600)
