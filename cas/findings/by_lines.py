@@ -80,7 +80,7 @@ class _Keys:
             return kind(row) if measures_file(message) else None
         if row[LINE] and not speaks_of_file(message) and self._code.structure.holder(1):
             return None
-        return (row[RULE].id, without_path(message, self._code.file.path))
+        return (row[RULE].id, without_path(message, self._code.path))
 
     def kind_beyond_the_text(self, row: Row) -> Hashable | None:
         return kind(row) if self._source.text(row[LINE]) is None else None

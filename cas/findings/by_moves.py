@@ -51,7 +51,7 @@ def _equal_lines(unpaired: Unpaired, change: Change) -> Iterator[_Move]:
 
 
 def _went_with_its_run(move: _Move, change: Change) -> int:
-    return run_length(move.was, move.now, change.revision_of(move.was.code.file.path))
+    return run_length(move.was, move.now, change.revision_of(move.was.code.path))
 
 
 def _was_split_out(move: _Move, change: Change) -> bool:
@@ -84,6 +84,7 @@ def pair_merged_files(unpaired: Unpaired, change: Change) -> None:
     for file, index in gone if waiting else ():
         code = None if change.revision_of(file.path) else change.before.code(file.path)
         for heir in change.heirs(code) if code else ():
-            if alike := waiting.get((heir.file, kind(file.rows[index]))):
-                unpaired.take((file, index), (heir.file, alike.pop()))
+            later = change.after.file(heir.path)
+            if alike := waiting.get((later, kind(file.rows[index]))):
+                unpaired.take((file, index), (later, alike.pop()))
                 break

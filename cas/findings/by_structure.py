@@ -54,11 +54,11 @@ def pair_by_structure(unpaired: Unpaired, change: Change) -> None:
     arrived_in: dict[Code, dict[Part, list[int]]] = {}
     for file, indexes in gone.items():
         old = change.before.code(file.path)
-        for part, olds in _by_part(old, indexes).items() if old else ():
+        for part, olds in _by_part(old, file, indexes).items() if old else ():
             later = change.successor(part)
-            if later and later.code.file in arrived:
+            if later and (new := change.after.file(later.code.path)) in arrived:
                 if later.code not in arrived_in:
-                    arrived_in[later.code] = _by_part(later.code, arrived[later.code.file])
+                    arrived_in[later.code] = _by_part(later.code, new, arrived[new])
                 if news := arrived_in[later.code].get(later):
                     _Edit(part, later, change).pair(unpaired, olds, news)
 
@@ -70,10 +70,10 @@ def _by_file(found: Iterable[Place]) -> dict[AuditedFile, list[int]]:
     return files
 
 
-def _by_part(code: Code, indexes: list[int]) -> dict[Part, list[int]]:
+def _by_part(code: Code, file: AuditedFile, indexes: list[int]) -> dict[Part, list[int]]:
     parts = defaultdict(list)
     for index in indexes:
-        parts[code.part_at(code.file.rows[index][LINE])].append(index)
+        parts[code.part_at(file.rows[index][LINE])].append(index)
     return parts
 
 
@@ -109,12 +109,12 @@ class _Edit:
 
     def __init__(self, old: Part, new: Part, change: Change) -> None:
         self._old, self._new, self._change = old, new, change
-        revision = change.revision_of(old.code.file.path)
+        revision = change.revision_of(old.code.path)
         self._in_place = bool(revision and new.code is revision.new and old.overlaps(new, revision.lines))
         self._revision = revision
 
     def pair(self, unpaired: Unpaired, olds: list[int], news: list[int]) -> None:
-        old, new = self._old.code.file, self._new.code.file
+        old, new = self._change.before.file(self._old.code.path), self._change.after.file(self._new.code.path)
         news = [j for j in news if j in unpaired.arrived[new]]
         pairing = Pairing([old.rows[i] for i in olds], [new.rows[j] for j in news])
         if set(map(rule_of, pairing.old)).isdisjoint(map(rule_of, pairing.new)):

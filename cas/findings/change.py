@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cached_property, partial
+from weakref import WeakValueDictionary
 
 from cas.findings.audited import AuditedFile, ReadPath, Trees
 from cas.findings.grammars import FUNCTION, family_of
-from cas.findings.lines import has_word
+from cas.findings.lines import Source, has_word
 from cas.findings.parts import Code, Part, pair_parts
 from cas.findings.revision import Revision, heading
 from cas.findings.words import likeness
@@ -20,20 +21,33 @@ _COMMON_LINE = 40  # a line that was added in more places than this says nothing
 _MOST_CANDIDATES = 8
 
 _Line = tuple[Code, int]  # a Spot as a plain tuple, which takes a third of the time to make
+_Codes = WeakValueDictionary[tuple[str, Source], Code]
+
+# Several tools have findings in one file, and what its edits did is worked out once for them all.
+_earlier_codes, _later_codes = _Codes(), _Codes()
+_all_revisions: WeakValueDictionary[tuple[Code, Code], Revision] = WeakValueDictionary()
 
 
 class Side:
     """The files of one audit by path. Those that have no findings are read when they are asked for."""
 
-    def __init__(self, files: Iterable[AuditedFile], read: ReadPath) -> None:
+    def __init__(self, files: Iterable[AuditedFile], read: ReadPath, shared: _Codes) -> None:
         self.audited = {file.path: file for file in files}
-        self._read = read
+        self._read, self._shared = read, shared
+        self._files = dict(self.audited)
         self._codes: dict[str, Code | None] = {}
+
+    def file(self, path: str) -> AuditedFile:
+        if path not in self._files:
+            self._files[path] = AuditedFile(path, [], b"", partial(self._read, path))
+        return self._files[path]
 
     def code(self, path: str) -> Code | None:
         if path not in self._codes:
-            file = self.audited.get(path) or AuditedFile(path, [], b"", partial(self._read, path))
-            self._codes[path] = Code(file, file.source) if path and file.source else None
+            source = self.file(path).source if path else None
+            self._codes[path] = (
+                self._shared.setdefault((path, source), Code(path, source)) if source else None
+            )
         return self._codes[path]
 
 
@@ -43,7 +57,10 @@ class Change:
     def __init__(
         self, old: Iterable[AuditedFile], new: Iterable[AuditedFile], renamed: Mapping[str, str], trees: Trees
     ) -> None:
-        self.before, self.after = Side(old, trees.before), Side(new, trees.after)
+        self.before, self.after = (
+            Side(old, trees.before, _earlier_codes),
+            Side(new, trees.after, _later_codes),
+        )
         self._new_paths = dict(renamed)
         self._old_paths = {new: old for old, new in renamed.items()}
         self._trees = trees
@@ -60,7 +77,9 @@ class Change:
         if old_path not in self._revisions:
             new = self.after.code(self._new_paths.get(old_path, old_path))
             old = new and self.before.code(old_path)
-            self._revisions[old_path] = Revision(old, new) if old and new else None
+            self._revisions[old_path] = (
+                _all_revisions.setdefault((old, new), Revision(old, new)) if old and new else None
+            )
         return self._revisions[old_path]
 
     def revision_to(self, new_path: str) -> Revision | None:
@@ -72,7 +91,7 @@ class Change:
 
     def successor(self, part: Part) -> Part | None:
         """What a part became, where it was or wherever it moved. None if it is gone."""
-        revision = self.revision_of(part.code.file.path)
+        revision = self.revision_of(part.code.path)
         if revision and part in revision.successors:
             return revision.successors[part]
         for each in reversed(part.outwards[:-1]):  # a class takes its methods along
@@ -88,7 +107,7 @@ class Change:
 
     def is_newcomer(self, part: Part) -> bool:
         """Whether a definition was not in its place before."""
-        revision = self.revision_to(part.code.file.path)
+        revision = self.revision_to(part.code.path)
         return bool(part.parent) and not (revision and part in revision.survivors)
 
     def _destination(self, part: Part) -> Part | None:
@@ -116,7 +135,7 @@ class Change:
         votes = Counter(
             [rival for text in sharing for rival in self._newcomers_with(family, part.kind, text)]
         )
-        revision = self.revision_of(part.code.file.path)
+        revision = self.revision_of(part.code.path)
         if revision and (line := revision.lines.forward(part.header)):  # it was only indented or outdented
             votes.update(dict.fromkeys(self._newcomers_at([(revision.new, line)], part.kind), len(texts)))
         return sorted(votes, key=votes.__getitem__, reverse=True)[:_MOST_CANDIDATES]

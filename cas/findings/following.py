@@ -41,7 +41,11 @@ class Follower:
             or self._with_its_definition(was)
             or self._with_its_file(was)
         )
-        return Whereabouts(now.code.file, now.line, was.text == now.text) if now else None
+        return (
+            Whereabouts(self._change.after.file(now.code.path), now.line, was.text == now.text)
+            if now
+            else None
+        )
 
     def _in_its_place(self, was: Spot, revision: Revision) -> Spot | None:
         if was.text is None:
@@ -73,7 +77,7 @@ class Follower:
         """A line at the top level of a file that is gone, which may be renamed, split up or merged."""
         if was.part.parent:
             return None
-        if new := self._change.after.code(self._renamed.get(was.code.file.path, "")):
+        if new := self._change.after.code(self._renamed.get(was.code.path, "")):
             return _spot_within(was, new.top_level)
         heirs = self._change.heirs(was.code)
         return next((now for now in self._equal_lines(was) if now.code in heirs), None)

@@ -7,7 +7,6 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
-from cas.findings.audited import AuditedFile
 from cas.findings.grammars import family_of
 from cas.findings.lines import LineMap, Source
 from cas.findings.structure import Definition, Structure, structure_of
@@ -18,20 +17,20 @@ _MOST_RIVALS = 30
 
 
 class Code:
-    """A file whose text is at hand. It is parsed when one of its parts is first asked for."""
+    """The text of a file, without its findings. It is parsed when one of its parts is first asked for."""
 
-    def __init__(self, file: AuditedFile, source: Source) -> None:
-        self.file = file
+    def __init__(self, path: str, source: Source) -> None:
+        self.path = path
         self.source = source
         self._holders: dict[int, Part] = {}
 
     @cached_property
     def family(self) -> str:
-        return family_of(self.file.path)
+        return family_of(self.path)
 
     @cached_property
     def structure(self) -> Structure:
-        return structure_of(self.file.path, self.source)
+        return structure_of(self.path, self.source)
 
     @cached_property
     def _parts(self) -> dict[Definition | None, Part]:
