@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 from contextlib import suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import cas
 from benchmarks.fuzz.target import Target, one_of
@@ -16,6 +15,7 @@ from cas.tools.junit import read_junit
 from cas.tools.linters import TOOLS
 from cas.tools.reading import read_output
 from cas.tools.tallies import read_tally
+from tests.readers.test_sections import FILES, MESSAGES, ODD_TEXT, WRITERS, assert_same, by_sections
 from tests.sandbox import Sandbox
 from tests.tools.samples import SAMPLES, recorded
 from tests.tools.test_tallies import CASES
@@ -50,7 +50,7 @@ def any_report(folder: Path) -> Target:
 
     runs = [done for tool in SAMPLES for done in recorded(tool).values()]
     seeds = [stream for done in runs for stream in (done.stdout, done.stderr) if stream]
-    seeds += _ruffs(folder, "gitlab", "rdjson", "github", "sarif")
+    seeds += _ruffs(folder, "gitlab", "rdjson", "github", "sarif", "json-lines")
     amp = Sandbox(folder / "amp", git=False)
     effect_migrate_run(amp, 1, [1, 2])
     found = cas.Finding("lint", "R", "error", "bad", "a.py", (1, 1, 1, 2))
@@ -58,28 +58,24 @@ def any_report(folder: Path) -> Target:
     return Target(read, seeds, ("cas.readers", "cas.tools.reading"))
 
 
-def next_report(folder: Path) -> Target:
-    """A save skips what is as in the report before. It must give what a store without that one gives."""
-    seeds = _ruffs(folder, "json", "sarif", "concise")
-    seeds += [done.stdout for done in recorded("eslint").values() if done.stdout.startswith(b"[")]
-
-    def saved(store: Path, *reports: bytes) -> object:
-        with cas.open(folder, store=store) as project:
-            for report in reports[:-1]:
-                project.create(audits=report, files=False)
-            try:
-                checkpoint = project.create(audits=reports[-1], files=False)
-            except cas.InputError:
-                return None
-            fresh = [audit.tool or "" for audit in checkpoint.audits if audit.fresh]
-            return [each for each in project.findings() if each.tool in fresh]
+def sections(folder: Path) -> Target:
+    """A report is read by sections, after the seed that it is most like. A whole decode must agree."""
+    usual = [(file, line, "F401", MESSAGES[line], 0) for file in FILES[:3] for line in (1, 2)]
+    seeds = [write(usual, frame).encode() for write in WRITERS.values() for frame in (0, 2)]
+    for variant in range(1, len(ODD_TEXT) + 1):
+        findings = [*usual[:3], ("b.py", 3, "E501", "odd", variant), *usual[3:]]
+        seeds += [WRITERS[kind](findings, 0).encode() for kind in ("concise", "full", "mypy")]
+    words = {seed: set(seed.split()) for seed in seeds}
 
     def read(data: bytes) -> None:
-        before = max(seeds, key=lambda seed: len(set(seed.split()) & set(data.split())))
-        with TemporaryDirectory(dir=folder.parent) as stores:
-            assert saved(Path(stores, "later"), before, data) == saved(Path(stores, "first"), data)
+        own, known = set(data.split()), {}
+        tool = one_of([None, None, TOOLS["ruff"], TOOLS["mypy"], TOOLS["pylint"]], data)
+        by_sections(min(seeds, key=lambda seed: len(own ^ words[seed])), known, tool)
+        if audit := by_sections(data, known, tool):
+            assert_same(audit, data, tool)
 
-    return Target(read, seeds, ("cas.readers", "cas.save.section", "cas.save.reports"))
+    # A refusal can only come from the whole decode, of a report that was taken by sections.
+    return Target(read, seeds, ("cas.readers",), refusal=())
 
 
 def tallies(folder: Path) -> Target:

@@ -16,7 +16,7 @@ class Target(NamedTuple):
     read: Callable[[bytes], object]
     seeds: list[bytes]  # sound inputs to start from
     modules: tuple[str, ...]  # how the names of those whose coverage guides the fuzzer begin
-    refusal: type[Exception] = cas.InputError
+    refusal: type[Exception] | tuple[()] = cas.InputError
 
     def attempt(self, data: bytes) -> None:
         """Any input may be refused. Anything else that is raised is a fault."""

@@ -4,7 +4,7 @@ from benchmarks.fuzz import agents, reports, settings, sources, stores, views
 
 TARGETS = {
     "reports": reports.any_report,
-    "next-reports": reports.next_report,
+    "sections": reports.sections,
     "tallies": reports.tallies,
     "sources": sources.one_file,
     "edits": sources.edits,

@@ -25,6 +25,7 @@ class Operation:
 
     name: str
     share = 1  # of the kills. Those that start many programs get the fewest.
+    starts_sound = True
 
     def __init__(self, folder: Path, seed: int) -> None:
         self.chance = random.Random(seed)
@@ -73,7 +74,7 @@ class Operation:
         """The store is sound, no work is gone, running it again finishes the job, and all is whole."""
         answer = ending.answer
         with cas.open(tree) as project:
-            assert project.verify().ok
+            assert not self.starts_sound or project.verify().ok
             if ending.how != "done":
                 self.check_stopped(project)
                 answer = self.finish(project)

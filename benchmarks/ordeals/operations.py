@@ -7,6 +7,8 @@ OPERATIONS = (
     saving.FirstCreate,
     saving.Watch,
     saving.Collect,
+    saving.CollectAgain,
+    saving.Repair,
     saving.Restore,
     saving.Revert,
     saving.Bisect,

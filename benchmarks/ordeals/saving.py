@@ -62,7 +62,9 @@ class Watch(Operation):
 
 
 class Collect(Operation):
-    name, share = "gc", 12
+    """The first gc, which takes the store from format 1 to format 2."""
+
+    name, share = "the first gc", 8
 
     def prepare(self, tree: Path) -> None:
         self.saved = history(tree, self.chance, 5)
@@ -75,6 +77,42 @@ class Collect(Operation):
         project.gc()
 
     def check_done(self, project: cas.Project, answer: object) -> None:
+        assert {checkpoint.hash for checkpoint in project.list()} == self.saved.keys()
+        assert project._begin().store.database.query("PRAGMA user_version") == [(2,)]
+
+
+class CollectAgain(Collect):
+    """Packed objects have died, and newer ones are deltas of others that were packed."""
+
+    name, share = "a later gc", 5
+
+    def prepare(self, tree: Path) -> None:
+        self.saved = history(tree, self.chance)
+        with cas.open(tree) as project:
+            project.gc()
+            self.saved |= history(tree, self.chance, 2)
+            for ref in list(self.saved)[::3]:
+                project.rm(ref)
+                del self.saved[ref]
+
+
+class Repair(Operation):
+    """The store's file has lost its schema, so all that it holds must be rescued into a new one."""
+
+    name, share = "verify --repair", 3
+    starts_sound = False
+
+    def prepare(self, tree: Path) -> None:
+        self.saved = history(tree, self.chance)
+        with open(tree / ".git/cas/store.db", "r+b") as store:
+            store.seek(100)  # the header, which says that this is a store
+            store.write(bytes(1000))
+
+    def perform(self, project: cas.Project) -> None:
+        project.verify(repair=True)
+
+    def check_done(self, project: cas.Project, answer: object) -> None:
+        assert project.verify().ok
         assert {checkpoint.hash for checkpoint in project.list()} == self.saved.keys()
 
 
