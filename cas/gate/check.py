@@ -15,6 +15,7 @@ from cas.gate.request import Request
 from cas.history.history import History
 from cas.history.record import Record
 from cas.save.files import StagedFiles, WorkingFiles
+from cas.save.head_start import take_started
 from cas.save.jobs import (
     Job,
     MissingToolsError,
@@ -80,6 +81,7 @@ def _check_auditors(history: History, options: Reports, request: Request) -> Che
             format=options.format,
             allow_incomplete=request.allow_incomplete,
             deadline=request.deadline,
+            started=take_started(history.location.root, () if scratch else jobs),
         )
         stack.enter_context(runs)
         runs.set_up(jobs if scratch else ())

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from cas.backfill.picking import reason_to_run_on_all
 from cas.diff.fates.entries import entries_of
-from cas.findings.audits import audit_files, read_audit
+from cas.findings.audits import StoredAudit, audit_files, read_audit
 from cas.findings.blobs import read_rows
 from cas.findings.model import NO_FILE
 from cas.findings.sections import Section
@@ -84,12 +84,17 @@ class Narrowing:
         if any(tool.reads(path_text(path)) for path in self._scan.survey.skipped):
             info("%s runs on everything, since checkpoints leave out some files that it may check", tool.name)
             return None
-        best = min(filter(None, map(self._since, known)), key=lambda each: len(each.paths), default=None)
-        if best:
-            info("%s runs on the %s that changed", tool.name, plural(len(best.paths), "file"))
-        return best
+        options = [each for each in map(self._since, known) if each]
+        if not options:
+            return None
+        stored, changed = min(options, key=lambda each: len(each[1]))
+        earlier = dict(audit_files(self._objects, stored.tree))
+        paths = [path for path in sorted(changed) if tool.reads(path) or path in earlier]
+        info("%s runs on the %s that changed", tool.name, plural(len(paths), "file"))
+        return Narrowed(paths, earlier, stored.format, self._objects)
 
-    def _since(self, record: Record) -> Narrowed | None:
+    def _since(self, record: Record) -> tuple[StoredAudit, set[str]] | None:
+        """A checkpoint's audit and the files that may have changed since, if a run can build on it."""
         tool, objects = self._tool, self._objects
         audit = record.audit(series_of(self._jobs[0].name, ""))
         if not (audit and audit.complete and audit.basis and objects.has(audit.basis)) or audit.partial:
@@ -112,9 +117,7 @@ class Narrowing:
         if reason:
             info("%s cannot build on %s, since %s", tool.name, record.id, reason)
             return None
-        earlier = dict(audit_files(objects, stored.tree))
-        paths = [path for path in sorted({*changes, *unsettled}) if tool.reads(path) or path in earlier]
-        return Narrowed(paths, earlier, stored.format, objects)
+        return stored, {*changes, *unsettled}
 
     @cached_property
     def _reason_to_pick_others(self) -> str | None:

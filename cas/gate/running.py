@@ -31,7 +31,13 @@ from cas.tools.detect import section_in
 from cas.worktree.recall import Looking
 
 # These are imported while the tools work.
-_NEEDED_NEXT = ("cas.tools.reading", "cas.readers.text", "cas.diff.silencers")
+_NEEDED_NEXT = (
+    "cas.tools.reading",
+    "cas.readers.text",
+    "cas.readers.roots",
+    "cas.gate.judging",
+    "cas.diff.silencers",
+)
 
 
 class RunningCheck:

@@ -5,14 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from copy import copy
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from cas.errors import InputError
 from cas.findings.model import Audit
 from cas.gate.accept import FOLDER
 from cas.gate.baseline import Found
 from cas.gate.held_work import suggest_other_bases, with_held_work
-from cas.gate.judging import Judging, Reaudit
 from cas.gate.policy import Policy, changed_settings, read_policy
 from cas.gate.request import Request
 from cas.gate.strays import without_strays
@@ -28,6 +27,9 @@ from cas.store.batch import Batch
 from cas.store.contents import CHUNKED_ABOVE
 from cas.text import plural
 from cas.worktree.commits import SUBMODULE, Blobs, commit_entries, take_in
+
+if TYPE_CHECKING:
+    from cas.gate.judging import Reaudit
 
 
 class Checked(NamedTuple):
@@ -75,6 +77,8 @@ def refuse_incomplete(audits: Sequence[Audit], request: Request) -> None:
 
 
 def judge(history: History, request: Request, policy: Policy, sides: Sides, reaudit: Reaudit) -> Verdict:
+    from cas.gate.judging import Judging  # it loads the matcher, which the tools' start need not wait for
+
     snapshot = sides.snapshot
     found = {series: without_strays(history, snapshot.batch, each) for series, each in sides.found.items()}
     if set(policy.forbid) - {"escalated"}:

@@ -4,19 +4,29 @@ from __future__ import annotations
 
 import os
 import shutil
-from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple, Protocol
 
 from cas.errors import InputError
 from cas.log import info
-from cas.save.files import ProjectFiles
-from cas.settings import FILE_NAME, Auditor
-from cas.store.objects import BLOB, hash_of, pack
+from cas.settings import FILE_NAME, Auditor, Settings
 from cas.tools.commands import tool_of, tool_run_by
-from cas.tools.detect import Use, detect, find_program
-from cas.tools.linters import tool_named
+from cas.tools.detect import Use, detect, find_program, program_folders
+from cas.tools.linters import TOOLS, tool_named
 from cas.tools.tool import Tool
 from cas.worktree.location import Location
+
+
+class Files(Protocol):
+    """What it takes of a project's files to find its auditors."""
+
+    @property
+    def paths(self) -> list[str]: ...
+
+    @property
+    def settings(self) -> Settings: ...
+
+    def read(self, path: str) -> bytes | None: ...
 
 
 class Job(NamedTuple):
@@ -47,6 +57,18 @@ class Job(NamedTuple):
         if name.startswith("python") and rest[:1] == ["-m"] and rest[1:] and rest[1] in names:
             return (self.program, *rest[:2])
         return (self.program,) if name in names else None
+
+    @property
+    def whole_run(self) -> tuple[str, ...] | None:
+        """What follows the command to have it check everything. None if it must be handed the files."""
+        return self.use.tool.everything if self.use and not self.use.has_targets else ()
+
+    def variables(self, root: str, inherited: Mapping[str, str]) -> dict[str, str]:
+        """Its environment, in the copy of the project at `root`."""
+        if not self.use:
+            return dict(inherited)
+        path = os.pathsep.join([*program_folders(root, self.folder), inherited.get("PATH", os.defpath)])
+        return {**inherited, "PATH": path, **dict(self.use.tool.environment)}
 
     def is_installed(self, root: str) -> bool:
         program = self.program or ""
@@ -92,6 +114,8 @@ def by_name(jobs: Iterable[Job]) -> dict[str, list[Job]]:
 
 def command_digest(jobs: Iterable[Job]) -> str:
     """What tells one tool's commands from others. A command may hold a token, so only this is stored."""
+    from cas.store.objects import BLOB, hash_of, pack  # a head start need not wait for these
+
     commands = [
         (job.folder, os.path.basename(job.auditor.command[0]), job.auditor.command[1:], job.auditor.pattern)
         for job in jobs
@@ -112,16 +136,20 @@ def _own(auditor: Auditor, root: str, folder: str, source: str | None) -> Job:
     return Job(auditor, first if is_found else find_program(first, root, folder) or first, folder, source)
 
 
-def jobs_in(files: ProjectFiles, root: str) -> list[Job]:
-    """The auditors of the settings among `files`, else the tools that those use.
+def jobs_in(files: Files, root: str, names: Iterable[str] = ()) -> list[Job]:
+    """The auditors of the settings among `files`, else the tools that those use. `names` choose among them.
 
     Their programs are always today's, from the working tree at `root`.
     """
-    auditors = files.settings.audits
-    is_composing = not auditors or not all(auditor.command for auditor in auditors)
-    uses = detect(files.paths, files.read) if is_composing else []
-    if not auditors:
-        return [_composed(Auditor(use.tool.name), use, root) for use in uses]
+    wanted = {name.casefold() for name in names}
+    if not files.settings.audits:
+        tools = [tool for tool in TOOLS.values() if not wanted or tool.name.casefold() in wanted]
+        return [
+            _composed(Auditor(use.tool.name), use, root) for use in detect(files.paths, files.read, tools)
+        ]
+    auditors = [each for each in files.settings.audits if not wanted or each.name.casefold() in wanted]
+    tools = [tool for each in auditors if not each.command and (tool := tool_named(each.name))]
+    uses = detect(files.paths, files.read, tools) if tools else []
     source = FILE_NAME if files.read(FILE_NAME) is not None else "pyproject.toml"
     jobs = []
     for auditor in auditors:
@@ -139,7 +167,7 @@ def jobs_in(files: ProjectFiles, root: str) -> list[Job]:
     return jobs
 
 
-def composed_in(files: ProjectFiles, like: Job, root: str) -> list[Job]:
+def composed_in(files: Files, like: Job, root: str) -> list[Job]:
     """The jobs that other files ask for of the tool that `like` runs, as far as they are installed.
 
     Without settings of that tool, it runs at the root with its defaults.
@@ -157,7 +185,7 @@ def judges_files_alone(jobs: Iterable[Job]) -> bool:
 
 
 def choose_jobs(
-    files: ProjectFiles, location: Location, command: Sequence[str] = (), names: Sequence[str] = ()
+    files: Files, location: Location, command: Sequence[str] = (), names: Sequence[str] = ()
 ) -> list[Job]:
     """What to run. `names` choose among the auditors, or else name the findings of `command`."""
     if command:
@@ -165,7 +193,9 @@ def choose_jobs(
         auditor = next(known, Auditor("", tuple(command)))  # one of the settings keeps its name and statuses
         auditor = auditor._replace(name=only_name(names) or auditor.name)
         return [_own(auditor, location.root, location.inside("."), None)]
-    groups = by_name(jobs_in(files, location.root))
+    groups = by_name(jobs_in(files, location.root, names))
+    if not groups.keys() >= {name.casefold() for name in names}:
+        groups = by_name(jobs_in(files, location.root))  # for the error, which lists them all
     if not groups:
         raise InputError(
             "There is no linter to run: cas found no linter's settings, such as ruff.toml or tsconfig.json",
@@ -176,8 +206,7 @@ def choose_jobs(
         if name.casefold() not in groups:
             known_names = ", ".join(jobs[0].name for jobs in groups.values())
             raise InputError(f"The project has no auditor {name}", f"It has: {known_names}")
-    wanted = {name.casefold() for name in names} or groups.keys()
-    jobs = [job for name, jobs in groups.items() if name in wanted for job in jobs]
+    jobs = [job for own in groups.values() for job in own]
     for job in jobs:
         info("%s is used, as %s shows. Its program is %s", job.name, job.source, job.program or "missing")
     return jobs

@@ -6,7 +6,7 @@ import os
 import re
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import closing, suppress
 from functools import cached_property
@@ -24,7 +24,6 @@ from cas.save.jobs import Job, command_digest
 from cas.save.reports import Output
 from cas.text import path_text
 from cas.tools import process
-from cas.tools.detect import program_folders
 from cas.tools.distributions import installed_version
 from cas.tools.runner import run_auditor
 from cas.worktree.git import child_environment
@@ -97,7 +96,10 @@ class Running(NamedTuple):
 
 
 class Runs:
-    """Leaving its `with` block ends whatever still runs. `deadline` is a time by `time.monotonic`."""
+    """Leaving its `with` block ends whatever still runs. `deadline` is a time by `time.monotonic`.
+
+    `started` has the processes of the jobs that are running on everything already.
+    """
 
     def __init__(
         self,
@@ -107,8 +109,10 @@ class Runs:
         format: str | None = None,
         allow_incomplete: bool = False,
         deadline: float | None = None,
+        started: Mapping[Job, process.Started] | None = None,
     ) -> None:
         self.site = site
+        self._started = dict(started or {})
         self._history = history
         self._format, self._allow_incomplete, self._deadline = format, allow_incomplete, deadline
         self._pool = ThreadPoolExecutor(max(os.cpu_count() or 1, 8))
@@ -170,13 +174,9 @@ class Runs:
             self._history.progress(f"Running {jobs[0].name}", len(futures) - len(running), len(futures))
 
     def _variables(self, job: Job) -> dict[str, str]:
-        variables = dict(self.site.environment)
+        variables = job.variables(self.site.root, self.site.environment)
         if not self.site.is_working_tree:
             variables["PWD"] = os.path.normpath(os.path.join(self.site.root, job.folder))
-        if job.use:
-            folders = program_folders(self.site.root, job.folder)
-            variables["PATH"] = os.pathsep.join([*folders, variables.get("PATH", os.defpath)])
-            variables.update(job.use.tool.environment)
         return variables
 
     def _version(self, job: Job) -> str | None:
@@ -196,11 +196,9 @@ class Runs:
 
     def _endings(self, job: Job, paths: Sequence[str] | None) -> list[list[str]]:
         """What follows the command, for each time that it has to run."""
-        if job.use is None or (paths is None and job.use.has_targets):
-            return [[]]
+        if job.use is None or (paths is None and job.whole_run is not None):
+            return [list(job.whole_run or ())]
         tool = job.use.tool
-        if paths is None and tool.everything is not None:
-            return [list(tool.everything)]
         if paths is None:
             paths = list(filter(tool.reads, self.site.files.paths))
         inside = (
@@ -226,6 +224,7 @@ class Runs:
                 cancelled=self._cancelled,
                 timeout=auditor.timeout,
                 pattern=auditor.pattern,
+                started=self._started.pop(job, None) if paths is None else None,
             )
         ]
         for audit in audits if job.use or not self.site.is_working_tree else ():

@@ -6,7 +6,7 @@ import os
 import re
 import shutil
 import tomllib
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping
 from fnmatch import fnmatchcase, translate
 from functools import cache
 from posixpath import basename, join, normpath
@@ -36,12 +36,12 @@ class Use(NamedTuple):
     has_targets: bool = False  # the settings say what to check
 
 
-def detect(paths: Iterable[str], read: Read) -> list[Use]:
-    """Every use of a known tool among a project's files: one for each folder that has its settings."""
-    candidates = _candidates(paths)
+def detect(paths: Iterable[str], read: Read, tools: Collection[Tool] = TOOLS.values()) -> list[Use]:
+    """Every use of these tools among a project's files: one for each folder that has a tool's settings."""
+    candidates = _candidates(paths, tools)
     texts = cache(lambda path: None if (data := read(path)) is None else re.sub(r"\r\n?", "\n", decode(data)))
     uses = []
-    for tool in TOOLS.values():
+    for tool in tools:
         found: dict[str, list[Use]] = {}
         for settings in tool.settings if tool.command else ():
             for path in candidates:
@@ -55,9 +55,9 @@ def detect(paths: Iterable[str], read: Read) -> list[Use]:
     return uses
 
 
-def _candidates(paths: Iterable[str]) -> list[str]:
-    names = {basename(settings.name) for tool in TOOLS.values() for settings in tool.settings}
-    globs = re.compile("|".join(translate(name) for name in sorted(names) if "*" in name))
+def _candidates(paths: Iterable[str], tools: Iterable[Tool]) -> list[str]:
+    names = {basename(settings.name) for tool in tools for settings in tool.settings}
+    globs = re.compile("|".join(translate(name) for name in sorted(names) if "*" in name) or "$")
     named = [path for path in paths if (name := path.rpartition("/")[2]) in names or globs.match(name)]
     foreign = {path for path in named if not _NOT_THE_PROJECTS.isdisjoint(path.split("/"))}
     if foreign:

@@ -15,6 +15,7 @@ from threading import Event
 from cas.errors import InputError
 
 Finished = subprocess.CompletedProcess[bytes]
+Started = subprocess.Popen[bytes]
 
 _TICK = 0.05
 _LAST_WAIT = 10.0  # seconds for the output to end in, once the command has
@@ -26,9 +27,13 @@ def run(
     env: Mapping[str, str] | None = None,
     timeout: float | None = None,
     cancelled: Event | None = None,
+    started: Started | None = None,
 ) -> Finished:
-    """Collect a command's output. An interrupt, the timeout or `cancelled` ends it and its children."""
-    with _start(command, cwd, env) as process:
+    """Collect a command's output. An interrupt, the timeout or `cancelled` ends it and its children.
+
+    `started` is its process, if it has been started already.
+    """
+    with started or start(command, cwd, env) as process:
         try:
             outputs = _collect(process, command[0], timeout, cancelled or Event())
         except BaseException:
@@ -43,7 +48,14 @@ def run(
     return subprocess.CompletedProcess(command, process.returncode, *outputs)
 
 
-def _start(command: Sequence[str], cwd: str, env: Mapping[str, str] | None) -> subprocess.Popen[bytes]:
+def end(process: Started) -> None:
+    """End a process whose output nobody will collect, with its children."""
+    with process:
+        if process.returncode is None:
+            _end_with_children(process)
+
+
+def start(command: Sequence[str], cwd: str, env: Mapping[str, str] | None) -> Started:
     if not command:
         raise InputError("The auditor's command is empty", "Give one, such as `cas audit -- ruff check`")
     if not os.path.isdir(cwd):
@@ -69,7 +81,7 @@ def _start(command: Sequence[str], cwd: str, env: Mapping[str, str] | None) -> s
 
 
 def _collect(
-    process: subprocess.Popen[bytes], name: str, timeout: float | None, cancelled: Event
+    process: Started, name: str, timeout: float | None, cancelled: Event
 ) -> tuple[bytes, bytes] | None:
     """Standard output and error, or None if they stay open after the command has ended."""
     began, left = time.monotonic(), _LAST_WAIT
@@ -88,7 +100,7 @@ def _collect(
     return None
 
 
-def _end_with_children(process: subprocess.Popen[bytes]) -> None:
+def _end_with_children(process: Started) -> None:
     if sys.platform == "win32":
         subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True)
     else:

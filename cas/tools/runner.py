@@ -18,7 +18,7 @@ from cas.readers.paths import relocate
 from cas.text import decode
 from cas.tools.commands import tool_of, tool_run_by
 from cas.tools.linters import UNKNOWN, tool_named
-from cas.tools.process import Finished, run
+from cas.tools.process import Finished, Started, run
 from cas.tools.tool import Tool
 
 # Python and Node exit with 1 on an uncaught error, as most tools do when they find something.
@@ -39,6 +39,7 @@ def run_auditor(
     cancelled: Event | None = None,
     timeout: float | None = None,
     pattern: str | None = None,
+    started: Started | None = None,
 ) -> list[Audit]:
     """The audits that `command` prints. A failed run gives incomplete ones or an error, never a clean one.
 
@@ -46,6 +47,7 @@ def run_auditor(
     something. `env` is the command's whole environment. Without `allow_incomplete`, a failed run is an error.
     Setting `cancelled` from another thread ends the command and its children, as does the `timeout`.
     `pattern` is a regular expression with named groups that reads one finding from a line.
+    `started` is the command's process, if it has been started already.
     """
     if pattern:
         from cas.tools.reading import check_pattern
@@ -58,7 +60,7 @@ def run_auditor(
 
             cache = leaving.enter_context(TemporaryDirectory(prefix="cas-"))
             env = {variable: cache, **(os.environ if env is None else env)}
-        process = run(command, cwd, env, timeout, cancelled)
+        process = run(command, cwd, env, timeout, cancelled, started)
     audits = audits_of(process, tool, format, ok_statuses, pattern)
     if more := _words_past_errors(process, audits[0]):
         (capped,) = run_auditor(
