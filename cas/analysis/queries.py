@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import stat
 from collections.abc import Iterator, Sequence
-from itertools import repeat
 from typing import Any, NamedTuple
 
 from cas.errors import InputError
 from cas.findings.audits import audit_files, read_audit
-from cas.findings.blobs import read_rows
+from cas.findings.blobs import read_findings
 from cas.findings.collector import PausedCollector
-from cas.findings.model import RULE, Finding, by_position, finding_of
+from cas.findings.model import Finding, by_position
 from cas.history.filters import Filter, Paths, from_root
 from cas.history.history import History
 from cas.history.record import Record
@@ -44,8 +43,8 @@ def findings(history: History, record: Record, chosen: Filter, *, suppressed: bo
             for done, (file, entry) in enumerate(files):
                 history.progress("Reading findings", done, len(files))
                 if chosen.chooses_file(file):
-                    rows = [row for row in read_rows(store, entry.hash) if row[RULE].suppressed == suppressed]
-                    found += map(finding_of, repeat(audit.tool), repeat(file), rows)
+                    every = read_findings(store, entry.hash, audit.tool, file)
+                    found += [finding for finding in every if finding.suppressed == suppressed]
     if chosen.rules or chosen.severities:
         found = list(filter(chosen.chooses, found))
     note_gaps(history, record, chosen.tools)
