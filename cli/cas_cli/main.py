@@ -88,7 +88,9 @@ def _plain_command(store: str | None, words: list[str]) -> "Callable[[], int | N
         case ["check"]:
             from cas_cli import checking
 
-            command, options = checking.check, checking.plain_options(words[1:])
+            if (given := checking.plain_options(words[1:])) is None:
+                return None
+            return lambda: checking.with_head_start(given, lambda: _in_project(store, checking.check, given))
         case _:
             return None
     return None if options is None else lambda: _in_project(store, command, options)
