@@ -87,7 +87,7 @@ class Parts:
 class Solid:
     """A pack as it was fetched, which is decoded in parts as they are needed."""
 
-    def __init__(self, parts: Parts, id: int, frame: bytes, layout: bytes | None = None) -> None:
+    def __init__(self, parts: Parts, id: int, frame: bytes, layout: bytes | None) -> None:
         self.id = id
         self.frame = frame
         self.encoded_layout = layout
@@ -118,17 +118,24 @@ class Packs:
     """Keeps the packs that it has fetched in memory, up to a limit.
 
     A gc in another process may have given a pack's id to a new one. So bytes from memory that do not have the
-    expected hash are read again before they count as damaged.
+    expected hash are read again before they count as damaged. What was decoded of a pack stays in use for as
+    long as the pack is fetched with the same bytes.
     """
 
     def __init__(self, database: Database) -> None:
         self._database = database
         self._held: dict[int, Solid] = {}
+        self._fetched: dict[int, Solid] = {}  # also those of earlier operations
         self._size = 0
         self.parts = Parts()
 
+    def refresh(self) -> None:
+        """Have each pack fetched again before its next use."""
+        self._held.clear()
+
     def forget(self) -> None:
         self._held.clear()
+        self._fetched.clear()
         self._size = 0
         self.parts.forget()
 
@@ -177,8 +184,13 @@ class Packs:
         rows = self._database.query("SELECT * FROM packs WHERE id = ?", (id,))
         if not rows:
             raise DamageError(f"Pack {id} is missing")
-        if self._size > _FRAMES_MEMORY:
-            self.forget()
-        solid = self._held[id] = Solid(self.parts, *rows[0])
-        self._size += len(solid.frame) + _LAYOUT_MEMORY
+        _, frame, *rest = rows[0]
+        layout = rest[0] if rest else None  # format 1 has no such column
+        solid = self._fetched.get(id)
+        if not solid or (solid.frame, solid.encoded_layout) != (frame, layout):
+            if self._size > _FRAMES_MEMORY:
+                self.forget()
+            solid = self._fetched[id] = Solid(self.parts, id, frame, layout)
+            self._size += len(solid.frame) + _LAYOUT_MEMORY
+        self._held[id] = solid
         return solid

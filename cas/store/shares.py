@@ -7,8 +7,8 @@ from collections.abc import Mapping, Sequence
 
 from cas.store.objects import BLOB, TREE, Objects, parse
 
-SHARE_OBJECTS = 8
-SHARE_BYTES = 256 << 10  # a share also ends once it has read this much
+SHARE_OBJECTS = 4
+SHARE_BYTES = 128 << 10  # a share also ends once it has read this much
 
 # The way to an object: the name of a root, and then the names in trees or the positions in other structures.
 Place = tuple[bytes, ...]

@@ -25,12 +25,13 @@ _COLUMNS = "hash, kind, size, base, start, data"
 _ROW = f"""
     SELECT {_COLUMNS}, (SELECT hash FROM objects WHERE id = top.base AND id < top.id AND top.data IS NOT NULL)
     FROM objects AS top WHERE {BY_HASH}"""
-# A row and all the bases under it, oldest first.
+# A row and all the bases under it, newest first.
 _CHAIN = f"""
-    WITH RECURSIVE chain (id) AS (
-        SELECT ? UNION ALL
-        SELECT base FROM chain JOIN objects USING (id) WHERE base < id AND data IS NOT NULL
-    ) SELECT {_COLUMNS} FROM objects WHERE id IN chain ORDER BY id"""
+    WITH RECURSIVE chain AS (
+        SELECT * FROM objects WHERE id = ? UNION ALL
+        SELECT objects.* FROM chain JOIN objects ON objects.id = chain.base
+        WHERE chain.base < chain.id AND chain.data IS NOT NULL
+    ) SELECT {_COLUMNS} FROM chain"""
 _MEMORY = 24 << 20
 _OVERHEAD = 300  # bytes that Python needs to remember one object
 
@@ -63,6 +64,7 @@ class Store:
         self.writing = self.database.writing
         self._recent: dict[bytes, Stored] = {}
         self._checked: dict[bytes, Stored] = {}  # by the hash that each was found to have
+        self._passed_over: set[bytes] = set()  # the keys of deltas that were decoded on the way to another
         self._held = 0
         self.sweeps_at_start: int | None = None
 
@@ -72,7 +74,8 @@ class Store:
 
     def refresh(self) -> None:
         """Start a new operation: what was read before may have been collected or damaged since."""
-        self.forget()
+        self._forget_objects()
+        self.packs.refresh()
         self.database.refresh()
         with suppress(DamageError):  # whatever needs the state will say so
             self.sweeps_at_start = self.state.manifest().get(SWEEPS)
@@ -84,6 +87,7 @@ class Store:
     def _forget_objects(self) -> None:
         self._recent.clear()
         self._checked.clear()
+        self._passed_over.clear()
         self._held = 0
 
     def disk_size(self) -> int:
@@ -182,14 +186,13 @@ class Store:
     def _decode_chain(self, id: int) -> Stored:
         """Decode a delta's base, from the newest version under it that is in memory.
 
-        The versions between are kept only on a second visit to a chain: most are never asked for, and keeping
-        them takes as long as decoding them.
+        Most versions between are never asked for, and keeping them takes longer than decoding them. They are
+        kept once a caller goes back to one that was passed over.
         """
-        chain = self.database.query(_CHAIN, (id,))
+        chain = self.database.query(_CHAIN, (id,))[::-1]
         origin, kind, size, base, start, frame = chain[0]
         if frame is not None and base is not None:
             raise DamageError("A chain of deltas has no start")
-        was_visited = origin in self._recent
         known = max((depth for depth, row in enumerate(chain) if row[0] in self._recent), default=None)
         if known is None:
             data = (
@@ -199,7 +202,9 @@ class Store:
         else:
             found = self._recent[chain[known][0]]
         links = chain[known + 1 :]
-        for run in ([link] for link in links) if was_visited or not links else [links]:
+        keeps_each = not links or links[-1][0] in self._passed_over
+        self._passed_over.update(key for key, *_ in links)
+        for run in [[link] for link in links] if keeps_each else [links]:
             key, kind, *_ = run[-1]
             data = frames.decode_deltas(found.data, [frame for *_, frame in run])
             found = self._keep(key, Stored(kind, data, found.depth + len(run), origin))

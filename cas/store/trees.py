@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import repeat
 from stat import S_IFDIR
 from typing import NamedTuple
 
@@ -40,7 +41,8 @@ def read_folder(objects: Objects, hash: bytes | None) -> Folder:
         return {}
     hashes, (names, modes, sizes, sources) = load(objects, hash, TREE)
     columns = zip(modes, hashes, sizes, sources or [None] * len(names), strict=True)
-    return dict(zip(names, map(Entry._make, columns), strict=True))
+    entries = map(tuple.__new__, repeat(Entry), columns)  # twice as quick as `Entry._make`
+    return dict(zip(names, entries, strict=True))
 
 
 def subtree(entry: Entry | None) -> bytes | None:

@@ -71,7 +71,7 @@ def test_a_decayed_file_is_healed_within_a_round_and_its_older_checkpoints_with_
     settle()
     folder.project.create("first")
     decay(folder, BY_HASH, hash_of(BLOB, b"x = 29"))
-    assert saves_until_healed(folder)[0] == 4  # 34 objects, and the first save took a share
+    assert saves_until_healed(folder)[0] == 8  # 34 objects, and the first save took a share
     assert folder.project.cat("first", "d2/29.py") == b"x = 29"
     assert folder.project.verify().ok
 
@@ -93,5 +93,5 @@ def test_decayed_findings_are_healed_from_the_report(folder, files):
     report = audit(*(finding(f"{number:02}.py", message=f"bad {number}") for number in range(20)))
     folder.project.create("first", audits=report, files=files)
     decay(folder, "id = (SELECT max(id) FROM objects WHERE kind = ?)", FINDINGS)
-    assert saves_until_healed(folder, audits=report, files=files)[0] <= 3
+    assert saves_until_healed(folder, audits=report, files=files)[0] <= 6  # a round of 23 objects
     assert len(folder.project.findings("first")) == 20

@@ -276,3 +276,12 @@ def test_a_packed_store_that_is_cut_short_loses_files_before_checkpoints(folder)
         assert not folder.project.verify().ok
         assert folder.project.verify(repair=True).ok
         assert [len(folder.project.ls(f"step-{number}")) for number in range(3)] == [1, 2, 3]
+
+
+def test_what_was_decoded_of_a_pack_does_not_hide_later_damage_to_it(store):
+    collect(store, hashes := put(store, b"precious"))
+    store.get(hashes[0])
+    store.database.query("UPDATE packs SET data = CAST(replace(data, 'precious', 'previous') AS BLOB)")
+    store.refresh()
+    with pytest.raises(cas.DamageError):
+        store.get(hashes[0])
