@@ -54,17 +54,18 @@ def _rules_of(places: Iterable[Place]) -> Rules:
     return rules
 
 
-def _cached_move(step: Step, series: Series) -> _Move:
+def _cached_moves(step: Step) -> dict[Series, _Move]:
+    """A series that the step does not name had no row that came, went or changed its index."""
+    moves: dict[Series, _Move] = defaultdict(lambda: _Move(Succession({}), {}, {}))
     for part in step.series():
-        if series_of(part.tool, part.category) == series:
-            move = _Move(part.succession, defaultdict(set), defaultdict(set))
-            for cell in cells_of(part):
-                if cell.new:
-                    move.new[cell.file].add(cell.rule)
-                if cell.fixed:
-                    move.fixed[cell.file].add(cell.rule)
-            return move
-    return _Move(Succession({}), {}, {})
+        move = _Move(part.succession, defaultdict(set), defaultdict(set))
+        for cell in cells_of(part):
+            if cell.new:
+                move.new[cell.file].add(cell.rule)
+            if cell.fixed:
+                move.fixed[cell.file].add(cell.rule)
+        moves[series_of(part.tool, part.category)] = move
+    return moves
 
 
 class Ledger:
@@ -124,16 +125,19 @@ class Origins:
         self._history = history
         self._line = line
         self._records: dict[int, Record] = {}
+        self._audits: dict[tuple[Series, int], AuditRecord] = {}
         self.done = 0
         self.ledgers: dict[Series, Ledger] = {}
 
     def record(self, place: int) -> Record:
         if place not in self._records:
-            self._records[place] = self._history.record(self._line[place])
+            record = self._records[place] = self._history.record(self._line[place])
+            self._audits.update(((audit.series, place), audit) for audit in record.audits)
         return self._records[place]
 
     def _audit(self, series: Series, place: int) -> AuditRecord:
-        return next(audit for audit in self.record(place).audits if audit.series == series)
+        self.record(place)
+        return self._audits[series, place]
 
     def catch_up(self) -> None:
         """A checkpoint without some tool's audit is passed over for that tool, and so fixes nothing."""
@@ -143,14 +147,17 @@ class Origins:
         steps = cached_steps(store, hashes)[bool(start) :]
         for place, step in enumerate(steps, start):
             self._history.progress("Following findings", place - start, len(steps))
+            moves = _cached_moves(step) if step else None
             with store.reading():
                 for audit in self.record(place).audits:
-                    self._take_in(audit, place, step, sources)
+                    self._take_in(audit, place, moves, sources)
         for series, ledger in self.ledgers.items():
             ledger.settle(store, partial(self._state, series))
         self.done = len(self._line)
 
-    def _take_in(self, audit: AuditRecord, place: int, step: Step | None, sources: Sources) -> None:
+    def _take_in(
+        self, audit: AuditRecord, place: int, moves: dict[Series, _Move] | None, sources: Sources
+    ) -> None:
         ledger = self.ledgers.get(audit.series)
         if ledger is None:
             # A clean report that named no tool stands for whichever comes.
@@ -159,8 +166,8 @@ class Origins:
             return
         earlier = self._audit(audit.series, ledger.place)
         if earlier.hash != audit.hash:
-            if step and ledger.place == place - 1 and self._has_its_files(earlier, ledger.place):
-                move = _cached_move(step, audit.series)
+            if moves is not None and ledger.place == place - 1 and self._has_its_files(earlier, ledger.place):
+                move = moves[audit.series]
             else:
                 part = SeriesChanges(sources, self.record(ledger.place), self.record(place), audit.series)
                 move = _Move(Succession.of(part), _rules_of(part.new), _rules_of(part.fixed))
