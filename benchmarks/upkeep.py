@@ -14,7 +14,8 @@ from benchmarks.main_job import ROUNDS
 from benchmarks.measuring import Row, command, paired, ratio, run, timed
 from benchmarks.replay import Replay
 from cas.history import times
-from cas.history.record import Record
+from cas.history.record import GitRecord, Record
+from cas.history.refs import resolve
 from cas.save.create import put_record
 from cas.store.batch import Batch
 
@@ -78,6 +79,35 @@ def _branched(tree: Path, commits: int, branches: int) -> Path:
         for name in "abc":
             project.create(message=name)
     return tree
+
+
+def _audited_by_runners(tree: Path, count: int) -> Path:
+    """Checkpoints that only their commits put in order, with commits that have none between them."""
+    _branched(tree, 4 * count, 0)
+    commits = run("git", "rev-list", "--reverse", "HEAD", cwd=tree).decode().split()
+    with cas.open(tree) as project:
+        saved = project.create(audits=cas.Audit("lint"))
+        history = project._begin()
+        record, batch = resolve(history, saved.id), Batch(history.store)
+        project.rm(checkpoint.id for checkpoint in project.list())
+        copies = (
+            record._replace(
+                time=at, previous=None, git=GitRecord("main", commits[at], commits[at - 1], 0, True)
+            )
+            for at in range(3, len(commits), 4)
+        )
+        records = [put_record(batch, copy, None) for copy in copies]
+        with batch.commit():
+            history.reload()
+            history.catalog.add(records)
+        project.trend()  # It caches the steps.
+    return tree
+
+
+def commits_between(replay: Replay, count: int = 8000) -> Iterator[Row]:
+    trees = [_audited_by_runners(replay.folder(), size) for size in (count, count // 4)]
+    medians = paired(3, {"trend": [command("cas", "trend", cwd=tree) for tree in trees]})["trend"]
+    yield ratio(f"`trend` of {count:,} checkpoints, each four commits on, to {count // 4:,}", *medians, 5)
 
 
 def many_branches(replay: Replay) -> Iterator[Row]:

@@ -102,8 +102,12 @@ def _commits_after(history: History, before: Listed, entry: Listed) -> list[str]
         return []
     if entry.commit_parent == before.commit:
         return [entry.commit]
-    commits = history.first_parents(entry.commit)
-    return commits[: commits.index(before.commit)][::-1] if before.commit in commits else []
+    commits: list[str] = []
+    for commit in history.walk_from(entry.commit):
+        if commit == before.commit:
+            return commits[::-1]
+        commits.append(commit)
+    return []
 
 
 def _tools(history: History, entry: Listed) -> set[Series]:

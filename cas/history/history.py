@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
+from itertools import zip_longest
 from typing import TYPE_CHECKING, Any
 
 from cas.errors import DamageError
@@ -50,6 +51,7 @@ class History:
         self._new_id = os.urandom(6).hex()  # for a tree that has saved nothing yet
         self._catalog: Catalog | None = None
         self._ancestors: dict[str, list[str]] = {}
+        self._first_parent: dict[str, str | None] = {}
 
     def refresh(self) -> None:
         """Start a new operation: the settings, the branch and the store may all have changed."""
@@ -57,6 +59,7 @@ class History:
         for name in _PER_OPERATION:
             vars(self).pop(name, None)
         self._ancestors.clear()
+        self._first_parent.clear()
         self.reload()
 
     def reload(self, *, afresh: bool = False) -> None:
@@ -117,6 +120,20 @@ class History:
         if commit not in self._ancestors:
             self._ancestors[commit] = self.git.first_parents(commit) if self.location.git_dir else []
         return self._ancestors[commit] or [commit]
+
+    def walk_from(self, commit: str) -> Iterator[str]:
+        """`first_parents`, for those who start from many commits and go only a few steps from each."""
+        if not self.has_walked(commit):
+            self._first_parent.update(zip_longest(line := self.first_parents(commit), line[1:]))
+        parents = self._first_parent
+        step: str | None = commit
+        while step:
+            yield step
+            step = parents.get(step)
+
+    def has_walked(self, commit: str) -> bool:
+        """Whether `walk_from` knows a commit's ancestors without asking git."""
+        return commit in self._first_parent
 
     def record(self, entry: Listed) -> Record:
         return read_record(self.store, entry.hash)

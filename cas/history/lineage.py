@@ -124,9 +124,9 @@ def _by_commit(history: History, entry: Listed, later: Container[str | None]) ->
     if found or entry.commit_parent is None:
         return found
     found = best(catalog.at(entry.commit_parent))
-    if found or not _may_have_ancestor(catalog, entry, later):
+    if found or not (history.has_walked(entry.commit_parent) or _may_have_ancestor(catalog, entry, later)):
         return found
-    above = history.first_parents(entry.commit_parent)
+    above = history.walk_from(entry.commit_parent)
     return next(filter(None, (best(catalog.at(commit)) for commit in above)), None)
 
 
