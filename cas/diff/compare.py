@@ -14,7 +14,7 @@ from cas.diff.escalations import Escalation, escalations
 from cas.diff.files import changed_entries as changed_entries
 from cas.diff.files import compare_files as compare_files
 from cas.diff.sources import Sources
-from cas.diff.versions import Versions
+from cas.diff.versions import Versions, versions_of
 from cas.findings.audits import file_of, read_audit, read_rule_counts
 from cas.findings.blobs import read_rows
 from cas.findings.matching import Matching, Place
@@ -47,7 +47,7 @@ class SeriesChanges:
         else:
             with Phase(f"Matching the findings of {series[0]}"):
                 self.matching = sources.match_audits(old, new, before and before.root, after.root)
-        unread = _unparsed(self.matching, trees.Lookup(sources.objects, after.root))
+        unread = _unparsed(self.matching, sources.lookup(after.root))
         self.new, self.fixed, self.counts = _tally(old, new, self.matching, unread)
 
     def findings(self, places: Iterable[Place]) -> list[Finding]:
@@ -58,7 +58,7 @@ class SeriesChanges:
         """The files that the two audits saw."""
         seen_by, before = self._sources.seen_by, self._before
         old_root = seen_by(self.old_audit, before.root if before else None)
-        return Versions(self._sources, old_root, seen_by(self.new_audit, self._after.root))
+        return versions_of(self._sources, old_root, seen_by(self.new_audit, self._after.root))
 
     @cached_property
     def _endings(self) -> list[Ending]:
@@ -178,7 +178,7 @@ def comparison(
     sources: Sources, before: Record | None, after: Record, series: list[SeriesChanges]
 ) -> Comparison:
     """The whole comparison, from the result of `compare_series`."""
-    versions = Versions(sources, before and before.root, after.root)
+    versions = versions_of(sources, before and before.root, after.root)
     result = Comparison(
         before.id if before else None,
         after.id if after.hash else None,

@@ -21,7 +21,10 @@ def _differs(was: Entry, now: Entry) -> bool:
 
 def changed_entries(objects: Objects, old: bytes | None, new: bytes | None) -> list[trees.Change]:
     """The files that differ between two files trees; none unless there are two."""
-    found = trees.changes(objects, old, new) if old and new else []
+    return differing(trees.changes(objects, old, new)) if old and new else []
+
+
+def differing(found: list[trees.Change]) -> list[trees.Change]:
     return [(path, was, now) for path, was, now in found if not was or not now or _differs(was, now)]
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from functools import partial
+from functools import lru_cache, partial
 from stat import S_ISREG
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 MAX_SOURCE = 32 << 20  # a larger file is matched as if it had no source
 _HELD = 1000  # files
+_TREES_HELD = 4
 
 
 def has_own_lines(file: str) -> bool:
@@ -47,6 +48,9 @@ class Sources:
         self.objects = objects
         self._unsaved = unsaved
         self._earlier = earlier
+        # The matcher, the fates and the silencers of every tool all look into the same few trees.
+        self.lookup = lru_cache(_TREES_HELD)(partial(trees.Lookup, objects))
+        self.changes = lru_cache(_TREES_HELD)(partial(trees.changes, objects))
 
     def with_earlier(self, earlier: ReadPath) -> Sources:
         return Sources(self.objects, self._unsaved, earlier)
@@ -108,7 +112,7 @@ class Sources:
         from cas.findings.matching import match  # `check` starts its tools before it loads this
 
         objects = self.objects
-        before, after = trees.Lookup(objects, old_root), trees.Lookup(objects, new_root)
+        before, after = self.lookup(old_root), self.lookup(new_root)
         roots = [audit and read_audit(objects, audit.hash).tree for audit in (old, new)]
         changed = [
             (file_of(path), was, now)
@@ -138,13 +142,11 @@ class Sources:
 
     def _trees(self, old_root: bytes | None, new_root: bytes | None) -> Trees:
         def changed() -> Iterator[str]:
-            for path, _, now in trees.changes(self.objects, old_root, new_root) if old_root else ():
+            for path, _, now in self.changes(old_root, new_root) if old_root else ():
                 if now:
                     yield path_text(path)
 
-        before, after = (
-            partial(self._text, trees.Lookup(self.objects, root)) for root in (old_root, new_root)
-        )
+        before, after = (partial(self._text, self.lookup(root)) for root in (old_root, new_root))
         return Trees(before if old_root else self._earlier or before, after, changed)
 
     def _text(self, files: trees.Lookup, path: str) -> bytes | None:

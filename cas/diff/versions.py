@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from functools import cache, cached_property, partial
 from stat import S_ISREG
+from weakref import WeakValueDictionary
 
 from cas.diff.comparison import FileChanges
-from cas.diff.files import changed_entries, file_changes
+from cas.diff.files import differing, file_changes
 from cas.diff.sources import Sources
 from cas.findings.audited import AuditedFile
 from cas.store import trees
@@ -20,7 +21,7 @@ class Version:
     def __init__(self, sources: Sources, root: bytes | None) -> None:
         self.root = root
         self._sources = sources
-        self._lookup = trees.Lookup(sources.objects, root)
+        self._lookup = sources.lookup(root)
 
     def entry(self, path: str) -> Entry | None:
         return trees.leaf(self._lookup.get(path_bytes(path)))
@@ -43,7 +44,7 @@ class Versions:
 
     @cached_property
     def _entries(self) -> list[trees.Change]:
-        return changed_entries(self.objects, self.old.root, self.new.root)
+        return differing(self._sources.changes(self.old.root, self.new.root)) if self.are_known else []
 
     @cached_property
     def changed(self) -> dict[str, int]:
@@ -70,3 +71,11 @@ class Versions:
     @property
     def are_known(self) -> bool:
         return bool(self.old.root and self.new.root)
+
+
+_in_use: WeakValueDictionary[tuple[Sources, bytes | None, bytes | None], Versions] = WeakValueDictionary()
+
+
+def versions_of(sources: Sources, old_root: bytes | None, new_root: bytes | None) -> Versions:
+    """The one Versions of two trees, so that their renames are sought once however many tools ask."""
+    return _in_use.setdefault((sources, old_root, new_root), Versions(sources, old_root, new_root))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
+from itertools import compress
 
 from cas.findings.audited import AuditedFile, Place
 from cas.findings.messages import gist
@@ -54,13 +55,18 @@ class Pairing:
         """Pairs with equal keys: those that `choose` picks, or else all in order."""
         if self.is_done:
             return []
-        news = _group(self.left_new, self.new, new_key)
+        olds = _group(self.left_old, self.old, old_key)
+        news = _group(self.left_new, self.new, new_key) if olds else {}
         pairs: list[tuple[int, int]] = []
-        for key, before in _group(self.left_old, self.old, old_key).items():
-            after = news.get(key, ())
-            if choose and after:
+        for key, before in olds.items():
+            after = news.get(key)
+            if not after:
+                continue
+            if choose:
                 chosen = choose([self.old[i] for i in before], [self.new[j] for j in after])
                 pairs += [(before[x], after[y]) for x, y in chosen]
+            elif len(before) == 1:
+                pairs.append((before[0], after[0]))
             else:
                 pairs += zip(before, after, strict=False)
         return pairs
@@ -135,15 +141,10 @@ class Unpaired:
         """The gone and the arrived findings whose key the other side has too."""
         if not any(self.gone.values()) or not any(self.arrived.values()):
             return [], []
-        gone, arrived = (
-            {(file, at): key(file.rows[at]) for file, at in places(side)}
-            for side in (self.gone, self.arrived)
-        )
-        shared = set(gone.values()).intersection(arrived.values()) - {None}
-        return (
-            [place for place, its_key in gone.items() if its_key in shared],
-            [place for place, its_key in arrived.items() if its_key in shared],
-        )
+        gone, arrived = places(self.gone), places(self.arrived)
+        old_keys, new_keys = ([key(file.rows[at]) for file, at in side] for side in (gone, arrived))
+        is_shared = (set(old_keys).intersection(new_keys) - {None}).__contains__
+        return list(compress(gone, map(is_shared, old_keys))), list(compress(arrived, map(is_shared, new_keys)))
 
 
 def places(side: dict[AuditedFile, set[int]]) -> list[Place]:
