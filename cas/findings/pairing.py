@@ -144,7 +144,9 @@ class Unpaired:
         gone, arrived = places(self.gone), places(self.arrived)
         old_keys, new_keys = ([key(file.rows[at]) for file, at in side] for side in (gone, arrived))
         is_shared = (set(old_keys).intersection(new_keys) - {None}).__contains__
-        return list(compress(gone, map(is_shared, old_keys))), list(compress(arrived, map(is_shared, new_keys)))
+        return list(compress(gone, map(is_shared, old_keys))), list(
+            compress(arrived, map(is_shared, new_keys))
+        )
 
 
 def places(side: dict[AuditedFile, set[int]]) -> list[Place]:
