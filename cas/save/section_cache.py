@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from functools import partial
 
+from cas.findings.collector import PausedCollector
 from cas.findings.model import Audit
 from cas.findings.sections import Seen
 from cas.history.history import History
@@ -52,9 +53,10 @@ class SectionCache:
             if not WORTH_IT <= pieces.size <= limits.MAX_REPORT_BYTES:
                 return None
             layout = layout_of(pieces, format, origin)
-            known = self._known_of(layout.format)
-            sections = Sections(pieces, layout, known, origin.tool, partial(interpret, tool=writer))
-            audit = sections.audit()
+            with PausedCollector():
+                known = self._known_of(layout.format)
+                sections = Sections(pieces, layout, known, origin.tool, partial(interpret, tool=writer))
+                audit = sections.audit()
         except DOUBTS as doubt:
             info("%s is decoded as a whole: %s", name, doubt)
             return None

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import NamedTuple
 from zlib import crc32
 
 from blake3 import blake3
+from msgspec import Struct
 
 from cas.findings.sections import Seen
 from cas.readers import framing
@@ -25,7 +25,7 @@ _SIGHT = 256 << 10  # within which most sections end
 _REPEATS = 16  # how many sections may be of a file that had one before, besides a quarter of them all
 
 
-class Cut(NamedTuple):
+class Cut(Struct, gc=False):
     key: int  # a checksum of its first bytes, to find it by next time
     start: int
     length: int
