@@ -14,7 +14,7 @@ from cas.findings.model import MESSAGE, RULE, Row, Rule
 
 UNKNOWN_RULE = "unknown"
 _PREFIX = r"^(?:\[[^\]]*\]|\S+)[ :-]*"  # `error: `, `G101: ` or `[warning] `
-_SUFFIX = r"\s*(?:\[[^\[\]]*\]|\([^()]*\))$"  # ` [no-undef]` or ` (errcheck)`
+_SUFFIX = r"(?<!\s)\s*(?:\[[^\[\]]*\]|\([^()]*\))$"  # ` [no-undef]` or ` (errcheck)`
 _MOST_LABELS = 3
 
 

@@ -33,7 +33,7 @@ from cas.worktree.location import is_under
 # Bytes of paths in one run. cmd.exe, which starts `npx.cmd`, takes 8,191 characters in all.
 _ROOM = 6000 if os.name == "nt" else 100_000
 _TICK = 0.05
-_VERSION = re.compile(rb"\d+(?:\.\d+)+[\w.+-]*")
+_VERSION = re.compile(rb"(?<!\d)\d+(?:\.\d+)+[\w.+-]*")
 
 
 def shares(paths: Iterable[str]) -> Iterator[list[str]]:

@@ -82,7 +82,7 @@ def _uses(tool: Tool, settings: SettingsFile, path: str, folder: str, text: str)
         yield use
         return
     # The file may have comments and trailing commas, so it is searched and not parsed.
-    text = re.sub(r"(?m)^\s*//.*", "", text)
+    text = re.sub(r"(?m)^[ \t]*//.*", "", text)
     listed = re.search(r'(?s)"references"\s*:\s*\[(.*?)\]', text)
     if not listed or '"include"' in text or not re.search(r'"files"\s*:\s*\[\s*\]', text):
         yield use  # it has files of its own to check
@@ -99,7 +99,7 @@ def _keys(path: str, text: str, section: str) -> Container[str] | None:
     if path.endswith(".toml"):
         table: Any = _toml(text)
         if table is None:  # the tool will say what is wrong with the file
-            return () if re.search(rf"(?m)^\s*\[+{re.escape(section)}[].]", text) else None
+            return () if re.search(rf"(?m)^[ \t]*\[+{re.escape(section)}[].]", text) else None
         for name in section.split(".") if section else ():
             table = table.get(name) if isinstance(table, dict) else None
         return table if isinstance(table, dict) else None

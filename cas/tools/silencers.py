@@ -18,8 +18,12 @@ from cas.tools.silencer_forms import Form
 _LONGEST_DIRECTIVE = 100  # lines
 _PAIRS = ((b"(", b")"), (b"/*", b"*/"), (b"<!--", b"-->"))
 _DOCUMENTS = (".md", ".markdown", ".mdx", ".rst", ".txt")
-_FENCE_SPAN_OR_COMMENT = rb"(?ms)^ {0,3}(```|~~~).*?(?:^ {0,3}\1|\Z)|(`+)[^\n]*?\2|(<!--.*?-->)"
-_HERE_DOCUMENT = rb"""(?m)(?<!<)<<-?[ \t]*['"]?([A-Za-z_]\w*).*\n(?:.*\n)*?\t*\1$"""
+_FENCE_SPAN_OR_COMMENT = (
+    rb"(?ms)^ {0,3}(```|~~~).*?(?:^ {0,3}\1|\Z)"
+    rb"|(?<!`)(`++)[^\n]*?(?<!`)\2(?!`)"
+    rb"|(<!--.*?-->)|<!--.*"  # if one comment is never closed, no later one is
+)
+_HERE_DOCUMENT = rb"""(?<!<)<<-?[ \t]*['"]?([A-Za-z_]\w*)"""
 _GOES_ON = rb"\s*(?:(?:then|do|else|elif|fi|done|esac)\b|[{})|&])"  # a shell's compound command
 _CRATE_ROOTS = ("lib", "main", "mod")
 
@@ -114,10 +118,13 @@ class _File:
 
     def _here_documents(self) -> Iterator[int]:
         """The lines of the strings that a shell script starts with `<<`."""
-        text = b"\n".join(self._lines)
-        for found in re.finditer(_HERE_DOCUMENT, text):
-            first = text.count(b"\n", 0, found.start()) + 2
-            yield from range(first, first + found[0].count(b"\n"))
+        words = [line.lstrip(b"\t") for line in self._lines]
+        last_seen, end = {word: number for number, word in enumerate(words, 1)}, 0
+        for number, line in enumerate(self._lines, 1):
+            for word in re.findall(_HERE_DOCUMENT, line):
+                if end < number < last_seen.get(word, 0):  # one that nothing ends is a shift of bits
+                    end = words.index(word, number) + 1
+                    yield from range(number + 1, end + 1)
 
     def _document_comments(self) -> Iterator[Remark]:
         """In prose `#` starts a heading, and what is set as code is only an example."""

@@ -118,7 +118,7 @@ def _for_a_log(text: str) -> str:
     """GitHub's and Azure's runners take orders from the log. These escapes read the same in JSON."""
     if "GITHUB_ACTIONS" not in os.environ and "TF_BUILD" not in os.environ:
         return text
-    return re.sub(r"#(?=#(?:vso)?\[)", r"\\u0023", re.sub(r"(?m)^(\s*):(?=:)", r"\1\\u003a", text))
+    return re.sub(r"#(?=#(?:vso)?\[)", r"\\u0023", re.sub(r"(?m)^([^\S\n]*):(?=:)", r"\1\\u003a", text))
 
 
 def echo(*lines: str) -> None:

@@ -14,7 +14,7 @@ Entry = tuple[str, ...]  # the words of one setting: its keys and then one value
 ANYTHING: Entry = ()  # stands for a change that cannot be put into words
 
 _WORD = r"[\w@./*!^$|?\\-]+"
-_COMMENT = r"(?m)^\s*(?:#|;|//).*|[ \t](?:#|;|//)[ \t].*"
+_COMMENT = r"(?m)^[ \t]*(?:#|;|//).*|[ \t](?:#|;|//)[ \t].*"
 _TURNS_OFF = r"(?:extend-)?(?:ignore|per-file-ignores|exclude)|disable|disable_error_code"
 _TURNS_ON = r"(?:extend-)?select|enable|enable_error_code"
 _ALSO_STEERS = ("project", "requires-python")  # tools infer the version that they check for from it

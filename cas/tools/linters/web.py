@@ -73,7 +73,7 @@ TOOLS = (
             *_disables("eslint"),
             Form(
                 "eslint",
-                r"""(?P<rules>[\w@/-]+)["']?\s*:\s*\[?\s*["']?(?:off|0)\b""",
+                r"""(?<![\w@/-])(?P<rules>[\w@/-]+)["']?\s*:\s*\[?\s*["']?(?:off|0)\b""",
                 "file",
                 opens=r"/\*\s*eslint\s",
             ),
@@ -98,7 +98,9 @@ TOOLS = (
         stops=f"TS(?:{_TSC_STOPS.replace(' ', '|')})",
         may_stop=f"TS(?:{_TSC_MAY_STOP.replace(' ', '|')})",
         silencers=(
-            Form("@ts-", r"(?m)(?:^///?|^/\*+|^\s*\*+)\s*@ts-(?:ignore|expect-error)(?:.*\Z)", "next-line"),
+            Form(
+                "@ts-", r"(?m)^(?:///?|/\*+|[^\S\n]*\*+)\s*@ts-(?:ignore|expect-error)(?:.*\Z)", "next-line"
+            ),
             Form("@ts-", r"^///?\s*(?i:@ts-nocheck)\b", "head"),
         ),
         steering=r"//\s*@ts-check",
@@ -121,11 +123,11 @@ TOOLS = (
         ),
         unparsed=(("parse", ""),),
         silencers=(
-            Form("biome-ignore", rf"(?m)^\W*biome-ignore{_BIOME_RULES}", "statement"),
-            Form("biome-ignore", rf"(?m)^\W*biome-ignore-all{_BIOME_RULES}", "file"),
+            Form("biome-ignore", rf"(?m)^[^\w\n]*biome-ignore{_BIOME_RULES}", "statement"),
+            Form("biome-ignore", rf"(?m)^[^\w\n]*biome-ignore-all{_BIOME_RULES}", "file"),
             Form(
                 "biome-ignore",
-                rf"(?m)^\W*biome-ignore-start{_BIOME_RULES}",
+                rf"(?m)^[^\w\n]*biome-ignore-start{_BIOME_RULES}",
                 "region",
                 rf"biome-ignore-end{_BIOME_RULES}",
             ),

@@ -1,0 +1,30 @@
+"""Files on which a pattern that backtracks takes a time that grows with the square of their size."""
+
+import pytest
+
+from cas.findings.lines import Source
+from cas.tools.detect import detect
+from cas.tools.linters import TOOLS
+from cas.tools.silencers import suppressions_in
+
+SHELLCHECK, MARKDOWNLINT = "# shellcheck disable=SC1\n", "<!-- markdownlint-disable-line -->\n"
+
+
+@pytest.mark.parametrize(
+    ("path", "tool", "text", "line"),
+    [
+        ("a.sh", "shellcheck", "a=$((1 << b))\n" * 5000 + f"cat <<A\n{SHELLCHECK}A\n{SHELLCHECK}a\n", 5004),
+        ("a.md", "markdownlint", "a " + "`" * 300_000 + f"\n``a ` {MARKDOWNLINT[:-1]}``\n{MARKDOWNLINT}", 3),
+        ("a.md", "markdownlint", MARKDOWNLINT + "<!--" * 300_000, 1),
+    ],
+    ids=["shifts", "backticks", "open comments"],
+)
+def test_a_silencer_is_found_beside_a_long_run(path, tool, text, line):
+    found = suppressions_in(path, Source(text.encode()), TOOLS[tool].silencers)
+    assert [each.remark.line for each in found] == [line]
+
+
+def test_settings_are_found_beside_many_blank_lines():
+    blank = b"\n" * 300_000
+    files = {"tsconfig.json": b"{" + blank + b"}", "pyproject.toml": b"broken" + blank + b"a\n[tool.ruff]\n"}
+    assert {use.tool.name for use in detect(files, files.get)} == {"tsc", "ruff"}
