@@ -55,7 +55,7 @@ def diff(history: History, from_: str | None, to: str | None, *, patch: bool = F
         history.note(f"{after.id} is the first checkpoint, so every finding is new")
     note_earlier_findings(history, after)
     history.progress("Comparing", 0, None)
-    sources = Sources(history.store)
+    sources = Sources(history.store, reading=history.store.reading)
     with PausedCollector():
         result = _compare(history, sources, before, after)
     if not patch:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from functools import lru_cache, partial
 from stat import S_ISREG
 from types import MappingProxyType
@@ -27,16 +28,24 @@ MAX_SOURCE = 32 << 20  # a larger file is matched as if it had no source
 _HELD = 1000  # files
 _TREES_HELD = 4
 
+_Reading = Callable[[], AbstractContextManager[None]]
+
 
 def has_own_lines(file: str) -> bool:
     """Whether findings count this file's lines. In a notebook they count the code in its cells."""
     return not file.lower().endswith(".ipynb")
 
 
+def _changes(objects: Objects, reading: _Reading, old: bytes | None, new: bytes | None) -> list[trees.Change]:
+    with reading():
+        return trees.changes(objects, old, new)
+
+
 class Sources:
     """Contents by hash: stored, or `unsaved` and still at a path on disk.
 
-    `earlier` reads the files of a comparison's older side, where the store does not have them.
+    `earlier` reads the files of a comparison's older side, where the store does not have them. `reading`
+    is the store's, if many small reads in a row may share a transaction.
     """
 
     def __init__(
@@ -44,16 +53,18 @@ class Sources:
         objects: Objects,
         unsaved: Mapping[bytes, bytes] = MappingProxyType({}),
         earlier: ReadPath | None = None,
+        reading: _Reading = nullcontext,
     ) -> None:
         self.objects = objects
         self._unsaved = unsaved
         self._earlier = earlier
+        self._reading = reading
         # The matcher, the fates and the silencers of every tool all look into the same few trees.
         self.lookup = lru_cache(_TREES_HELD)(partial(trees.Lookup, objects))
-        self.changes = lru_cache(_TREES_HELD)(partial(trees.changes, objects))
+        self.changes = lru_cache(_TREES_HELD)(partial(_changes, objects, reading))
 
     def with_earlier(self, earlier: ReadPath) -> Sources:
-        return Sources(self.objects, self._unsaved, earlier)
+        return Sources(self.objects, self._unsaved, earlier, self._reading)
 
     def file(self, files: trees.Lookup, path: str) -> bytes | None:
         """A regular file of a files tree."""
@@ -90,10 +101,10 @@ class Sources:
         found = rows or read_rows(self.objects, entry.hash)
 
         def read() -> bytes | None:
-            source = entry.source
-            if source is not None:
-                if source in self._unsaved or self.objects.has(source):
-                    return self.read(source)
+            if source := entry.source:
+                with self._reading():
+                    if source in self._unsaved or self.objects.has(source):
+                        return self.read(source)
                 # The reference is weak. But if the checkpoint holds that file, its absence is damage.
                 held = files and files.get(path_bytes(file))
                 if held and held.hash == source:
@@ -113,12 +124,18 @@ class Sources:
 
         objects = self.objects
         before, after = self.lookup(old_root), self.lookup(new_root)
-        roots = [audit and read_audit(objects, audit.hash).tree for audit in (old, new)]
-        changed = [
-            (file_of(path), was, now)
-            for path, was, now in trees.changes(objects, *roots)
-            if not (was and now and was.hash == now.hash and not (was.source and now.source))
-        ]
+        with self._reading():
+            roots = [audit and read_audit(objects, audit.hash).tree for audit in (old, new)]
+            changed = [
+                (file_of(path), was, now)
+                for path, was, now in trees.changes(objects, *roots)
+                if not (was and now and was.hash == now.hash and not (was.source and now.source))
+            ]
+            olds = [
+                self.audited(file, was, before, otherwise=self._earlier) for file, was, _ in changed if was
+            ]
+            news = [self.audited(file, now, after) for file, _, now in changed if now]
+            seen = self._trees(self.seen_by(old, old_root), self.seen_by(new, new_root))
 
         def still_exists(file: str) -> bool:
             return bool(new and new.current and after.get(path_bytes(file)))
@@ -126,13 +143,7 @@ class Sources:
         def existed(file: str) -> bool:
             return bool(old and old.current and before.get(path_bytes(file)))
 
-        return match(
-            [self.audited(file, was, before, otherwise=self._earlier) for file, was, _ in changed if was],
-            [self.audited(file, now, after) for file, _, now in changed if now],
-            still_exists,
-            existed,
-            self._trees(self.seen_by(old, old_root), self.seen_by(new, new_root)),
-        )
+        return match(olds, news, still_exists, existed, seen)
 
     def seen_by(self, audit: AuditRecord | None, root: bytes | None) -> bytes | None:
         """The files tree that an audit was made of, if it is stored. `root` is that of its checkpoint."""

@@ -87,7 +87,13 @@ def _shape_of_line(row: Row) -> Hashable | None:
 
 
 def pair_moved_blocks(unpaired: Unpaired) -> None:
-    """Findings on several lines that all went the same distance, into the same other file."""
+    """Findings on several lines that all went the same distance, into the same other file.
+
+    Where both files have their text, the passes before this one had better evidence.
+    """
+    sides = [[file for file, left in side.items() if left] for side in (unpaired.gone, unpaired.arrived)]
+    if not all(sides) or all(file.source for side in sides for file in side):
+        return
     gone, arrived = unpaired.prospects(_shape_of_line)
     by_shape = defaultdict(list)
     for file, index in gone:

@@ -136,7 +136,7 @@ class Sight:
         return False
 
     def _bearing(self, path: str, rule: Rule) -> Bearing:
-        strongest = self._bearing_of_all(self._changes_for(path), rule)
+        strongest = max(self._bearing_of_all(changes, rule) for changes in self._changes_for(path))
         is_possible = strongest or self._runs_otherwise or self._is_steered_otherwise(path)
         is_possible = is_possible or self._is_shadowed(path)
         return strongest or (Bearing.POSSIBLE if is_possible else Bearing.NONE)
@@ -175,13 +175,13 @@ class Sight:
             old - new for old, new in map(self._steering_in, filter(self._tool.reads, self._versions.changed))
         )
 
-    def _select_changes(self, path: str) -> frozenset[_Change]:
-        """The changed entries that are not plainly about other files. Most files have the same ones."""
+    def _select_changes(self, path: str) -> tuple[frozenset[_Change], frozenset[_Change]]:
+        """The changed entries that name no files, which most files share, and those that name this one."""
         general, with_patterns = self._sorted_changes(dirname(path), splitext(path)[1])
         mine = [
             change for change, patterns in with_patterns if any(_matches(each, path) for each in patterns)
         ]
-        return general.union(mine) if mine else general
+        return general, frozenset(mine)
 
     def _sort_changes(
         self, folder: str, suffix: str
@@ -202,8 +202,9 @@ class Sight:
         for words, names_file in changes:
             if any(stands_for(word, rule.id, rule.docs_url) for word in words):
                 return Bearing.NAMED
-            if not any(is_another_rule(word, rule.id, self._known) for word in words):
-                strongest = max(strongest, Bearing.NAMED if names_file else Bearing.POSSIBLE)
+            bearing = Bearing.NAMED if names_file else Bearing.POSSIBLE
+            if bearing > strongest and not any(is_another_rule(word, rule.id, self._known) for word in words):
+                strongest = bearing
         return strongest
 
     @cached_property
