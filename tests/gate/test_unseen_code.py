@@ -80,3 +80,17 @@ def test_a_file_under_a_name_that_the_tool_passes_over_is_unchecked(folder, name
     folder.project.create(audits=audit(finding("a.ts", column=25, tool="tsc"), tool="tsc"))
     path.rename(folder.root / name)
     assert [each.fate for each in folder.project.check(audits=audit(tool="tsc")).fixed] == ["unchecked"]
+
+
+@pytest.mark.usefixtures("tools_on_path")
+def test_edits_that_no_tool_saw_are_named(repo):
+    branch_off(repo, {"pyproject.toml": RUFF_SETTINGS, "old.py": "def f(:\n    pass\n", "far/a.py": ""})
+    repo.write("old.py", "import os\ndef f(:\n    pass\n")
+    repo.write("far/a.py", "import os\n")
+    repo.commit()
+    repo.git("sparse-checkout", "set", "--cone", "near")
+    repo.project.check()
+    assert repo.notes == [
+        "ruff still cannot parse old.py, so its edits are not checked",
+        "The sparse checkout leaves 1 changed file unchecked, such as far/a.py",
+    ]
