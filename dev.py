@@ -65,10 +65,12 @@ def test(*arguments: str) -> None:
     install(".[dev]")
     run("ruff", "check")
     run("ruff", "format", "--check")
-    run("mypy")
     run("lint-imports")
-    # Many tests wait for a child or a server, so one worker more than there are cores keeps them busy.
-    run("pytest", f"--numprocesses={(os.cpu_count() or 1) + 1}", "--dist=worksteal", *arguments)
+    # mypy uses one core, so it works beside the tests.
+    with subprocess.Popen([BIN / "mypy"], cwd=ROOT) as mypy:
+        # Many tests wait for a child or a server, so one worker more than there are cores keeps them busy.
+        run("pytest", f"--numprocesses={(os.cpu_count() or 1) + 1}", "--dist=worksteal", *arguments)
+    sys.exit(mypy.returncode)
 
 
 if __name__ == "__main__":

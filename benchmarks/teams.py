@@ -12,6 +12,7 @@ import cas
 from benchmarks.measuring import MB, Row, command, cost, installed, interleaved, ratio, run, timed
 from benchmarks.replay import Replay
 
+_CHROMIUM = "chromium-headless-shell"
 _CODEOWNERS = "* @all\n/tests/ @testing\n/docs/ @writers\n"
 _GOALS = """
 goals = [
@@ -68,11 +69,11 @@ def million_in_the_report(replay: Replay, count: int = 1_000_000) -> Iterator[Ro
     seconds, peak = cost("cas", "report", "-o", path, cwd=tree)
     detail = f"written in {seconds:.0f} s, with {peak:,.0f} MB of memory"
     yield Row(f"the HTML report of {count:,} findings", path.stat().st_size / MB, "MB", detail=detail)
-    if not installed("chromium"):
+    if not installed(_CHROMIUM):
         return
     with sync_playwright() as playwright:
         arguments = ["--disable-background-networking"]
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=arguments)
+        browser = playwright.chromium.launch(executable_path=shutil.which(_CHROMIUM), args=arguments)
         page = browser.new_context(offline=True).new_page()
         page.set_default_timeout(300_000)
         seconds = timed(page.goto, path.as_uri()) + timed(page.get_by_text(f"1 to 100 of {count:,}").wait_for)

@@ -8,7 +8,7 @@ from tests.programs import require
 def browser():
     with sync_playwright() as playwright:
         arguments = ["--disable-background-networking"]
-        yield playwright.chromium.launch(executable_path=require("chromium"), args=arguments)
+        yield playwright.chromium.launch(executable_path=require("chromium-headless-shell"), args=arguments)
 
 
 @pytest.fixture
