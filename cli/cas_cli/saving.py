@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
@@ -26,8 +25,6 @@ def plain_options(words: Sequence[str]) -> dict[str, Any] | None:
 def save(
     project: cas.Project, audits: Sequence[str], no_files: bool = False, as_json: bool = False, **options: Any
 ) -> None:
-    if audits:
-        _import_msgspec()
     saved = project.create(audits=read_audits(audits), files=not no_files, **options)
     if saved.created and saved.name and not audits and os.path.isfile(saved.name):
         terminal.note(f"{saved.name} was taken as the checkpoint's name. A report goes after --audit")
@@ -37,14 +34,6 @@ def save(
         from cas_cli.display.checkpoints import saved_lines
 
         terminal.echo(*saved_lines(saved))
-
-
-def _import_msgspec() -> None:
-    """It takes typing_extensions if that happens to be installed, which doubles the time of its import."""
-    if sys.modules.setdefault("typing_extensions", None) is None:  # type: ignore[arg-type]
-        with suppress(ImportError):  # should it ever need that module, the readers import both
-            import msgspec  # noqa: F401
-        del sys.modules["typing_extensions"]
 
 
 def read_audits(audits: Sequence[str]) -> list[Any]:
