@@ -99,8 +99,9 @@ def functions(size: int, edited: bool) -> State:
 
 
 def identical_lines(size: int, edited: bool) -> State:
+    """The settings change too, so that the fate of each finding depends on what became of its line."""
     lines = ("y = good()\n" if edited and at % 10 == 0 else "x = bad()\n" for at in range(size))
-    return _linted({"code.py": "".join(lines)})
+    return _linted({"code.py": "".join(lines), "ruff.toml": f"line-length = {88 + edited}\n"})
 
 
 def renames(size: int, edited: bool) -> State:
