@@ -17,10 +17,12 @@ from cas.findings.words import likeness
 # A formatter adds and drops the marks that are left out.
 _TOKEN = re.compile(r"\w+|[^\w\s(),;'\"\\]")
 # A line less these bytes reads the same as any other with its tokens, and is much quicker to come by.
-_NOT_IN_OUTLINE = bytes([*range(ord(" ") + 1), *b"(),;'\"\\", *range(128, 256)]).replace(b"\n", b"")
+_SQUEEZED_OUT = bytes([*range(ord(" ") + 1), *b"(),;'\"\\", *range(128, 256)]).replace(b"\n", b"")
 _REWRAPPED = 30  # how many lines a formatter may make of one
 _NEIGHBOURS = 8
 _LONG_LINE = 2000
+
+Counterpart = Callable[[int], int | None]  # gives a line's number in the other version, if a diff keeps it
 
 
 class Survival(IntEnum):
@@ -37,7 +39,8 @@ class Tokens:
         assert file.source
         self._raw, self._structure = file.source.raw, structure_of(file.path, file.source)
         self._by_line: dict[int, list[str]] = {}
-        self._lines_by_outline = cache(self._read_lines_by_outline)
+        self._edited: dict[tuple[object, ...], list[int]] = {}
+        self._lines_by_text = cache(self._read_lines_by_text)
 
     @cached_property
     def _code(self) -> list[bytes]:
@@ -68,37 +71,44 @@ class Tokens:
         return _tokens(_line(self._raw, line))
 
     @cached_property
-    def _raw_outlines(self) -> list[bytes]:
-        return _outlines(self._raw)
+    def _squeezed_raw(self) -> list[bytes]:
+        return _squeeze_all(self._raw)
 
     @cached_property
-    def _code_outlines(self) -> list[bytes]:
-        return _outlines(self._code)
+    def _squeezed_code(self) -> list[bytes]:
+        return _squeeze_all(self._code)
 
-    def _outlines(self, first: int, last: int) -> list[bytes]:
+    def _squeezed(self, first: int, last: int) -> list[bytes]:
         stretch = slice(max(first - 1, 0), max(last, 0))
         has_comments = self._structure.comment_mark in b"".join(self._raw[stretch])
-        return (self._code_outlines if has_comments else self._raw_outlines)[stretch]
+        return (self._squeezed_code if has_comments else self._squeezed_raw)[stretch]
 
     def has_near(self, middle: int, other: Tokens, line: int) -> bool:
         """Whether a line close to `middle` has the code of a line of another file."""
         first, last = middle - _NEIGHBOURS, middle + _NEIGHBOURS
-        may_have = _outline(other._text(line)) in self._outlines(first, last)
+        may_have = _squeeze(other._text(line)) in self._squeezed(first, last)
         return may_have and other.code(line) in map(self.code, range(first, last + 1))
 
-    def _read_lines_by_outline(self, holder: Definition | None) -> dict[bytes, list[int]]:
+    def _read_lines_by_text(self, holder: Definition | None) -> dict[bytes, list[int]]:
         first, last = (holder.start, holder.end) if holder else (1, len(self._raw))
         lines = defaultdict(list)
-        for line, outline in enumerate(self._outlines(first, last), first):
-            lines[outline].append(line)
+        for line, text in enumerate(self._squeezed(first, last), first):
+            lines[text].append(line)
         return lines
 
-    def lines_like(self, other: Tokens, line: int, near: int) -> list[int]:
-        """The lines with the code of another file's `line`, in the definition that holds the line `near`."""
+    def edited_like(self, other: Tokens, line: int, near: int, counterpart: Counterpart) -> list[int]:
+        """The lines that have no `counterpart`, and have the code of a line of `other`, in order.
+
+        Only those of the definition that holds the line `near` count.
+        """
         holder_of, code = self._structure.holder, other.code(line)
         holder = holder_of(near)
-        alike = self._lines_by_outline(holder).get(_outline(other._text(line)), ())
-        return [at for at in alike if holder_of(at) is holder and self.code(at) == code]
+        key = (holder, counterpart, *code)
+        if key not in self._edited:
+            alike = self._lines_by_text(holder).get(_squeeze(other._text(line)), ())
+            edited = (at for at in alike if counterpart(at) is None and holder_of(at) is holder)
+            self._edited[key] = [at for at in edited if self.code(at) == code]
+        return self._edited[key]
 
     def last_with_code(self, line: int) -> int:
         """This line, or the nearest one above it if this one only closes a bracket."""
@@ -113,14 +123,14 @@ def _tokens(text: bytes) -> list[str]:
     return _TOKEN.findall(text[:_LONG_LINE].decode("utf-8", "replace"))
 
 
-def _outline(text: bytes) -> bytes:
-    return text[:_LONG_LINE].translate(None, _NOT_IN_OUTLINE)
+def _squeeze(text: bytes) -> bytes:
+    return text[:_LONG_LINE].translate(None, _SQUEEZED_OUT)
 
 
-def _outlines(lines: list[bytes]) -> list[bytes]:
+def _squeeze_all(lines: list[bytes]) -> list[bytes]:
     if max(map(len, lines), default=0) > _LONG_LINE or not lines:
-        return list(map(_outline, lines))
-    return b"\n".join(lines).translate(None, _NOT_IN_OUTLINE).split(b"\n")
+        return list(map(_squeeze, lines))
+    return b"\n".join(lines).translate(None, _SQUEEZED_OUT).split(b"\n")
 
 
 class _Stretch(NamedTuple):

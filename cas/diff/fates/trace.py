@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Callable
 
 from cas.diff.survival import Survival, Tokens, survival
@@ -55,15 +56,13 @@ class Course:
         code = old.code(was)
         if not code or new.code(self._followed) == code:
             return self._followed
-        alike = new.lines_like(old, was, self._followed)
-        if not alike:
-            return self._followed
         lines = _source(self.old).mapped_to(_source(self.new))
-        news = [at for at in alike if lines.backward(at) is None]
+        news = new.edited_like(old, was, self._followed, lines.backward)
         if not news:
             return self._followed
-        olds = [at for at in old.lines_like(old, was, was) if at == was or lines.forward(at) is None]
-        return news[olds.index(was)] if len(news) >= len(olds) else self._followed
+        olds = old.edited_like(old, was, was, lines.forward)
+        count = len(olds) + (lines.forward(was) is not None)  # this line counts, though the diff may keep it
+        return news[bisect_left(olds, was)] if len(news) >= count else self._followed
 
 
 def _source(file: AuditedFile) -> Source:
