@@ -231,9 +231,15 @@ class Sight:
 
     def _find_section(self, path: str) -> str | None:
         """The tool's section of a settings file: empty if all of it counts, None if it is no such file."""
+        named = (each for start, each in self._settings_files if start in path)
+        return next((section for name, section in named if _is_called(path, name)), None)
+
+    @cached_property
+    def _settings_files(self) -> list[tuple[str, tuple[str, str]]]:
+        """Each name and section, after the name's plain start, which quickly rules out most of a folder."""
         files = [(file.name, file.section) for file in self._tool.settings]
         files += [(name, "") for name in self._tool.also_reads]
-        return next((section for name, section in files if _is_called(path, name)), None)
+        return [(re.split(r"[*?\[]", name)[0], (name, section)) for name, section in files]
 
     def _read_entries(self, version: Version, path: str, section: str | None = None) -> list[Entry]:
         entries = entries_of(
