@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import partial
+from io import BytesIO
 from typing import Any, NamedTuple
 
-from cas.analysis.returns import Arrival, Rules, State, Turnover, mark, returns
+from cas.analysis.returns import Arrival, Clues, State, Turnover, mark, returns
 from cas.diff.changes import Step, cached_steps, cells_of
 from cas.diff.compare import SeriesChanges
+from cas.diff.likeness import clue_to, likeness_of
 from cas.diff.sources import RecentSources, Sources
-from cas.diff.succession import Succession, decode_runs
+from cas.diff.succession import MOST_CLUES, Succession, decode_runs
 from cas.findings import MATCHER_VERSION
 from cas.findings.audited import Place
 from cas.findings.audits import audit_files, read_audit
@@ -25,7 +27,7 @@ from cas.store.objects import BLOB, hash_of, pack, unpack
 from cas.store.store import Store
 
 _SLOTS = (b"0", b"1", b"2")  # a few branches' ledgers are kept, so the cache cannot outgrow the history
-_LAYOUT = 4
+_LAYOUT = 5
 
 # The places on the line of the checkpoint that brought a finding in, and of the one that had fixed it before.
 Origin = tuple[int, int | None]
@@ -40,30 +42,29 @@ class _Saved(NamedTuple):
 
 
 class _Move(NamedTuple):
-    """What a ledger needs to know of a step: the succession, and by file the rules that came and went."""
+    """What a ledger needs to know of a step: the succession, and by file the clues to what came and went."""
 
     succession: Succession
-    new: Rules
-    fixed: Rules
+    new: dict[str, Clues]
+    fixed: dict[str, Clues]
 
 
-def _rules_of(places: Iterable[Place]) -> Rules:
-    rules: Rules = defaultdict(set)
+def _clues_to(places: Iterable[Place]) -> dict[str, Clues]:
+    clues: dict[str, dict[str, bytearray]] = defaultdict(lambda: defaultdict(bytearray))
     for file, index in places:
-        rules[file.path].add(file.rows[index][RULE].id)
-    return rules
+        clues[file.path][file.rows[index][RULE].id].append(clue_to(likeness_of(file, index)))
+    return {file: [(rule, bytes(each)) for rule, each in rules.items()] for file, rules in clues.items()}
 
 
 def _cached_moves(step: Step) -> dict[Series, _Move]:
     """A series that the step does not name had no row that came, went or changed its index."""
     moves: dict[Series, _Move] = defaultdict(lambda: _Move(Succession({}), {}, {}))
     for part in step.series():
-        move = _Move(part.succession, defaultdict(set), defaultdict(set))
+        move, clues = _Move(part.succession, defaultdict(list), defaultdict(list)), BytesIO(part.clues)
         for cell in cells_of(part):
-            if cell.new:
-                move.new[cell.file].add(cell.rule)
-            if cell.fixed:
-                move.fixed[cell.file].add(cell.rule)
+            for side, count in ((move.new, cell.new), (move.fixed, cell.fixed)):
+                if count:
+                    side[cell.file].append((cell.rule, clues.read(count) if count <= MOST_CLUES else b""))
         moves[series_of(part.tool, part.category)] = move
     return moves
 
@@ -170,7 +171,7 @@ class Origins:
                 move = moves[audit.series]
             else:
                 part = SeriesChanges(sources, self.record(ledger.place), self.record(place), audit.series)
-                move = _Move(Succession.of(part), _rules_of(part.new), _rules_of(part.fixed))
+                move = _Move(Succession.of(part), _clues_to(part.new), _clues_to(part.fixed))
             ledger.advance(move, place)
         ledger.place = place
 

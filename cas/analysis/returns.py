@@ -1,32 +1,31 @@
 """Which findings came back: their file had lost one with the same rule, message and line of code.
 
-Telling that takes old findings and sources. A file can only get back what it lost, so the rules that came and
-went at each step show which few of them are worth reading.
+Telling that takes old findings and sources. A file can only get back what it lost, so the clues to what came
+and went at each step show which few of them are worth reading.
 """
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
+from cas.diff.likeness import Likeness, clue_to, likeness_of
 from cas.diff.sources import Sources
 from cas.diff.succession import Run, Succession
 from cas.findings.audited import AuditedFile
 from cas.findings.audits import file_of, read_audit
-from cas.findings.messages import gist
 from cas.findings.model import RULE
 from cas.store import trees
 from cas.store.objects import BLOB, hash_of, pack
 from cas.store.store import Store
 
-_LONG_LINE = 2000
+_EVERY_CLUE = -1
 _MARK = 8  # bytes
 
-Rules = dict[str, set[str]]  # the ids of some rules, by file
+Clues = list[tuple[str, bytes]]  # rules, each with a clue for each of its findings, or none if not known
 _Spans = Sequence[tuple[int, int]]  # some rows of a file, each span as its first index and its length
-_Likeness = tuple[str, str, Hashable]
 
 
 @lru_cache(maxsize=1 << 16)
@@ -56,8 +55,8 @@ class Turnover(NamedTuple):
     before: int
     place: int
     renamed: Sequence[tuple[bytes, bytes]]
-    new: Sequence[tuple[bytes, Sequence[str], _Spans]]  # a file, the rules that came, the rows that arrived
-    fixed: Sequence[tuple[bytes, Sequence[str], _Spans]]  # a file, the rules that went, the rows not fixed
+    new: Sequence[tuple[bytes, Clues, _Spans]]  # a file, what came, the rows that arrived
+    fixed: Sequence[tuple[bytes, Clues, _Spans]]  # a file, what went, the rows not fixed
 
     @classmethod
     def of(
@@ -66,8 +65,8 @@ class Turnover(NamedTuple):
         place: int,
         runs: Mapping[str, list[Run]],
         step: Succession,
-        new: Rules,
-        fixed: Rules,
+        new: Mapping[str, Clues],
+        fixed: Mapping[str, Clues],
     ) -> Turnover:
         arrived, unfixed = defaultdict(list), defaultdict(list)
         for file, its_runs in runs.items():
@@ -83,8 +82,8 @@ class Turnover(NamedTuple):
             before,
             place,
             [(mark(old), mark(now)) for old, now in step.renamed],
-            [(mark(file), sorted(rules), arrived[file]) for file, rules in new.items()],
-            [(mark(file), sorted(rules), unfixed[file]) for file, rules in fixed.items()],
+            [(mark(file), clues, arrived[file]) for file, clues in new.items()],
+            [(mark(file), clues, unfixed[file]) for file, clues in fixed.items()],
         )
 
 
@@ -112,35 +111,48 @@ class _Files:
         return Sources(self._store).audited(file_of(path), entry, trees.Lookup(self._store, state.root))
 
 
-def _likeness(file: AuditedFile, index: int) -> _Likeness:
-    line, column, end_line, end_column, rule, message = file.rows[index]
-    text = file.source and file.source.text(line)
-    if text and len(text) > _LONG_LINE:
-        text = None  # all the findings of a minified line would be alike
-    return rule.id, gist(message), (column, end_line - line, end_column) if text is None else text
-
-
 def _indexes(spans: _Spans) -> Iterator[int]:
     return (index for start, length in spans for index in range(start, start + length))
+
+
+class _Sieve(dict[str, int]):
+    """By rule, a bit for each clue that some findings have."""
+
+    @classmethod
+    def of(cls, clues: Clues) -> _Sieve:
+        sieve = cls()
+        for rule, its_clues in clues:
+            sieve.add(rule, sum(1 << clue for clue in set(its_clues)) or _EVERY_CLUE)
+        return sieve
+
+    def add(self, rule: str, bits: int) -> None:
+        self[rule] = self.get(rule, 0) | bits
+
+    def take_in(self, other: _Sieve) -> None:
+        for rule, bits in other.items():
+            self.add(rule, bits)
+
+    def shared_with(self, other: _Sieve) -> _Sieve:
+        return _Sieve({rule: both for rule, bits in self.items() if (both := bits & other.get(rule, 0))})
 
 
 class _Sought:
     """The findings of one file that may have come back at a later place."""
 
     def __init__(self) -> None:
-        self.rules: set[str] = set()
-        self.likenesses: set[_Likeness] = set()
+        self.sieve = _Sieve()
+        self.likenesses: set[Likeness] = set()
 
-    def add(self, likenesses: Iterable[_Likeness]) -> None:
+    def add(self, likenesses: Iterable[Likeness]) -> None:
         for likeness in likenesses:
-            self.rules.add(likeness[0])
+            self.sieve.add(likeness[0], 1 << clue_to(likeness))
             self.likenesses.add(likeness)
 
-    def among(self, file: AuditedFile, indexes: Iterable[int]) -> Iterator[tuple[int, _Likeness]]:
+    def among(self, file: AuditedFile, indexes: Iterable[int]) -> Iterator[tuple[int, Likeness]]:
         for index in indexes:
             rule = file.rows[index][RULE]
-            if rule.id in self.rules and not rule.suppressed:
-                likeness = _likeness(file, index)
+            if rule.id in self.sieve and not rule.suppressed:
+                likeness = likeness_of(file, index)
                 if likeness in self.likenesses:
                     yield index, likeness
 
@@ -149,8 +161,8 @@ class _Sighting(NamedTuple):
     """The sought findings that came and went in a turnover, by the files that they count for."""
 
     turnover: Turnover
-    new: list[tuple[bytes, Arrival, _Likeness]]
-    fixed: list[tuple[bytes, _Likeness]]
+    new: list[tuple[bytes, Arrival, Likeness]]
+    fixed: list[tuple[bytes, Likeness]]
 
 
 def returns(
@@ -169,19 +181,19 @@ def returns(
     return _replay(reversed(sightings))
 
 
-def _lost_before(turnovers: Iterable[Turnover]) -> dict[tuple[int, bytes], set[str]]:
-    """By place and file, the rules that came there and that the file had lost findings of before."""
-    lost: dict[bytes, set[str]] = defaultdict(set)
+def _lost_before(turnovers: Iterable[Turnover]) -> dict[tuple[int, bytes], _Sieve]:
+    """By place and file, the clues of what came there and may be like something that the file had lost."""
+    lost: dict[bytes, _Sieve] = defaultdict(_Sieve)
     again = {}
     for turnover in turnovers:
         renamed = dict(turnover.renamed)
         for old, now in renamed.items():
-            lost[now] |= lost.pop(old, set())
-        for file, rules, _ in turnover.new:
-            if not lost[file].isdisjoint(rules):
-                again[turnover.place, file] = lost[file].intersection(rules)
-        for file, rules, _ in turnover.fixed:
-            lost[renamed.get(file, file)].update(rules)
+            lost[now].take_in(lost.pop(old, _Sieve()))
+        for file, clues, _ in turnover.new:
+            if shared := _Sieve.of(clues).shared_with(lost[file]):
+                again[turnover.place, file] = shared
+        for file, clues, _ in turnover.fixed:
+            lost[renamed.get(file, file)].take_in(_Sieve.of(clues))
     return again
 
 
@@ -189,23 +201,24 @@ def _sight(
     turnover: Turnover,
     files: _Files,
     asked: Mapping[tuple[int, bytes], list[int]],
-    lost: Mapping[tuple[int, bytes], set[str]],
+    lost: Mapping[tuple[int, bytes], _Sieve],
     sought: dict[bytes, _Sought],
 ) -> _Sighting:
     """Go one step back in time, and leave in `sought` what to look for in the steps before."""
     place, renamed, sighting = turnover.place, dict(turnover.renamed), _Sighting(turnover, [], [])
-    for old, rules, unfixed in turnover.fixed:
+    for old, clues, unfixed in turnover.fixed:
         file = renamed.get(old, old)
-        if file in sought and not sought[file].rules.isdisjoint(rules):
+        if file in sought and _Sieve.of(clues).shared_with(sought[file].sieve):
             earlier, skipped = files.earlier(old), set(_indexes(unfixed))
             gone = (index for index in range(len(earlier.rows)) if index not in skipped)
             sighting.fixed.extend((file, likeness) for _, likeness in sought[file].among(earlier, gone))
     for file, _, arrived in turnover.new:
         again, rows = lost.get((place, file)), asked.get((place, file), ())
         # A finding that has gone since may have used up a fix, so it counts if a later one is like it.
-        if again and (rows or (file in sought and not again.isdisjoint(sought[file].rules))):
+        if again and (rows or (file in sought and again.shared_with(sought[file].sieve))):
             later = files.later(file)
-            sought[file].add(_likeness(later, row) for row in rows if later.rows[row][RULE].id in again)
+            alike = (likeness_of(later, row) for row in rows if later.rows[row][RULE].id in again)
+            sought[file].add(each for each in alike if again[each[0]] >> clue_to(each) & 1)
             for row, likeness in sought[file].among(later, _indexes(arrived)):
                 sighting.new.append((file, Arrival(place, later.path, row), likeness))
     for old, now in renamed.items():
@@ -216,7 +229,7 @@ def _sight(
 
 def _replay(sightings: Iterable[_Sighting]) -> dict[Arrival, int]:
     """A finding comes back from the last fix of one like it, and one fix accounts for one return."""
-    fixes: dict[bytes, dict[_Likeness, list[int]]] = defaultdict(lambda: defaultdict(list))
+    fixes: dict[bytes, dict[Likeness, list[int]]] = defaultdict(lambda: defaultdict(list))
     found = {}
     for turnover, new, fixed in sightings:
         for old, now in turnover.renamed:

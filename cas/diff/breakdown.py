@@ -10,7 +10,8 @@ from posixpath import splitext
 from typing import Any
 
 from cas.diff.compare import SeriesChanges
-from cas.diff.succession import SeriesStep, Succession
+from cas.diff.likeness import clue_to, likeness_of
+from cas.diff.succession import MOST_CLUES, SeriesStep, Succession
 from cas.errors import DamageError
 from cas.findings.audits import read_audit, read_rule_counts
 from cas.findings.matching import Place
@@ -35,7 +36,9 @@ def encode_series(series: Sequence[SeriesChanges]) -> bytes:
 def _series_step(part: SeriesChanges) -> SeriesStep:
     cells: dict[str, list[Any]] = defaultdict(list)
     for (file, rule, severity), counts in sorted(_cells(part).items()):
-        row = [counts[name] for name in ("open", "new", "suppressed", *Fates._fields)]
+        fates = [counts[name] for name in Fates._fields]
+        moved = counts["open"] - counts["new"] + sum(fates) + counts["suppressed"]
+        row = [counts["new"], *fates, counts["suppressed"], moved]
         while row and not row[-1]:  # most counts are zero, and the cache has a row for each checkpoint
             row.pop()
         if row:
@@ -51,7 +54,18 @@ def _series_step(part: SeriesChanges) -> SeriesStep:
         list(map(runs.get, files)),
         renamed,
         spared,
+        _clues(part),
     )
+
+
+def _clues(part: SeriesChanges) -> bytes:
+    by_cell: dict[tuple[str, str, str, bool], list[Place]] = defaultdict(list)
+    for is_fixed, places in ((False, part.new), (True, part.fixed)):
+        for file, at in places:
+            rule = file.rows[at][RULE]
+            by_cell[file.path, rule.id, rule.severity, is_fixed].append((file, at))
+    few = (by_cell[cell] for cell in sorted(by_cell) if len(by_cell[cell]) <= MOST_CLUES)
+    return bytes(clue_to(likeness_of(*place)) for places in few for place in places)
 
 
 def _cells(part: SeriesChanges) -> dict[tuple[str, str, str], Counter[str]]:

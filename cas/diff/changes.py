@@ -19,9 +19,10 @@ from cas.store.store import Store
 if TYPE_CHECKING:
     from cas.diff.sources import Sources
 
-_VERSION = pack((MATCHER_VERSION, 13))  # of the matcher, and of the fates and a row's layout
+_VERSION = pack((MATCHER_VERSION, 14))  # of the matcher, and of the fates and a row's layout
 _SAVED_AT_ONCE = 50  # so that an interrupt or a busy store loses little of a long run
 _MANY = 200  # from here, one query for all the rows beats one for each
+_NO_COUNTS = [0, *Fates(), 0, 0]  # of a cell: new, fixed in each way, suppressed, and moved in or out
 
 _Switch = tuple[str, str | None, bool]  # a tool, a rule or None for all of them, and whether it is now on
 
@@ -81,10 +82,10 @@ def cells_of(step: SeriesStep, switches: Container[_Switch] = ()) -> Iterator[Ce
     all_on, all_off = (tool, None, True) in switches, (tool, None, False) in switches
     for file, rows in zip(step.files, step.cells, strict=True):
         for rule, severity, *counts in rows:
-            open, new, suppressed = (*counts, 0, 0)[:3]
+            new, *ways, suppressed, moved = counts + _NO_COUNTS[len(counts) :]
+            open = new - sum(ways) - suppressed + moved
             on, off = all_on or (tool, rule, True) in switches, all_off or (tool, rule, False) in switches
-            fates = Fates(*counts[3:])
-            yield Cell(tool, file, rule, SEVERITIES[severity], open, new, suppressed, fates, on, off)
+            yield Cell(tool, file, rule, SEVERITIES[severity], open, new, suppressed, Fates(*ways), on, off)
 
 
 def _after(parent: bytes) -> bytes:

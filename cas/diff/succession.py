@@ -10,6 +10,8 @@ from cas.findings.model import RULE
 if TYPE_CHECKING:
     from cas.diff.compare import SeriesChanges
 
+MOST_CLUES = 8
+
 
 class Run(NamedTuple):
     """Some rows that arrived, and after them some that were kept, from `start` in the earlier `file`."""
@@ -60,7 +62,11 @@ class Succession(NamedTuple):
 
 
 class SeriesStep(NamedTuple):
-    """One series' part of a cached step. `cells` and `runs` have an item for each of `files`."""
+    """One series' part of a cached step. `cells` and `runs` have an item for each of `files`.
+
+    `clues` has a byte for each new finding and then for each fixed one, cell by cell. Clues do not compress,
+    so a cell has none for those of which it counts more than `MOST_CLUES`.
+    """
 
     tool: str
     category: str
@@ -69,6 +75,7 @@ class SeriesStep(NamedTuple):
     runs: Sequence[Sequence[Any] | None]
     renamed: Sequence[tuple[str, str]]
     spared: Sequence[tuple[str, int]]
+    clues: bytes
 
     @property
     def succession(self) -> Succession:

@@ -117,8 +117,10 @@ class Walk:
             yield self.sandbox.project.create(message="edit", audits=audits, files=self.files).id
 
 
-@pytest.mark.parametrize(("seed", "files"), [(1, True), (2, True), (3, False)])
-def test_says_what_matching_afresh_says(sandboxes, seed, files):
+@pytest.mark.parametrize(("seed", "files", "most_clues"), [(1, True, 8), (2, True, 1), (3, False, 2)])
+def test_says_what_matching_afresh_says(sandboxes, monkeypatch, seed, files, most_clues):
+    monkeypatch.setattr("cas.diff.breakdown.MOST_CLUES", most_clues)
+    monkeypatch.setattr("cas.analysis.origins.MOST_CLUES", most_clues)
     folder = sandboxes("folder", git=False)
     walk = Walk(folder, seed, files=files)
     ids = list(walk.save(15))
