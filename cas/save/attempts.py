@@ -67,8 +67,10 @@ def _check_after_outside_change(history: History) -> None:
     if not active or active.time > changed or store.cache.get(cache_keys.CHECKED) == (active.hash, changed):
         return
     from cas.store.inventory import mark
+    from cas.store.verify import require_sound_pages
 
     info("Checking the active checkpoint, since the store's file was copied or changed outside cas")
+    require_sound_pages(store)
     mark(store, [active.hash], {}, ())
     with store.writing():
         # The stat cache may lead to trees of other checkpoints. Files that are read again are checked too.

@@ -9,6 +9,7 @@ import json
 import os
 import time
 from binascii import crc32
+from contextlib import suppress
 
 from cas.worktree.location import Location
 
@@ -31,7 +32,8 @@ def session_folder(location: Location, id: str) -> str:
 def note_activity(location: Location, id: str, edited: list[str]) -> None:
     """Note that the agent has just used a tool, and the files that it says it edited."""
     paths = [path for path in map(location.relative, edited) if path]
-    line = json.dumps([time.time_ns() // 1_000_000, paths]) + "\n"
+    # It also starts with a line end, since a full disk may have cut the last line short.
+    line = f"\n{json.dumps([time.time_ns() // 1_000_000, paths])}\n"
     folder = session_folder(location, id)
     if os.path.isdir(folder):  # it is made when the session begins
         with open(os.path.join(folder, _ACTIVITY), "ab", buffering=0) as file:
@@ -47,10 +49,15 @@ class Activity:
         for path in (os.path.join(folder, _ACTIVITY) for folder in folders):
             if os.path.exists(path):
                 with open(path, "rb") as file:
-                    rows = [json.loads(line) for line in file if line.endswith(b"]]\n")]
-                for moment, paths in (row for row in rows if row[0] >= since):
-                    self.edited.update(map(os.fsencode, paths))
-                    self.last = max(self.last, moment)
+                    for line in filter(bytes.strip, file):
+                        self._take(line, since)
+
+    def _take(self, line: bytes, since: int) -> None:
+        with suppress(ValueError, TypeError):  # the line is being written, or was spoiled
+            moment, paths = json.loads(line)
+            if moment >= since:
+                self.edited.update(map(os.fsencode, paths))
+                self.last = max(self.last, moment)
 
 
 def other_folders(folder: str) -> list[str]:

@@ -12,6 +12,7 @@ from cas.store.inventory import Row
 from cas.store.objects import BLOB
 from cas.store.packs import PREFIX_SIZE
 from cas.store.store import BY_HASH, KEY_SIZE, SWEEPS, Store, key_of
+from cas.store.verify import require_sound_pages
 
 _SWEEP_ROWS = 2000
 _SWEEP_BYTES = 8 << 20
@@ -27,6 +28,7 @@ def collect(
     store.database.connect()
     if not store.database.exists:
         return 0
+    require_sound_pages(store)
     rows = {row.id: row for row in inventory.rows(store)}  # before the roots: later objects are not ours
     stored = [*inventory.slot_rows(store, chain(*inventory.slots(store).values())), *rows.values()]
     leaves = {row.key for row in stored if row.kind == BLOB}

@@ -34,7 +34,8 @@ def table_rows(file: IO[bytes]) -> Iterator[tuple[int, list[Value]]]:
             count = int.from_bytes(page[3:5])
             for at in range(_LEAF_HEADER, min(_LEAF_HEADER + 2 * count, len(page)), 2):
                 with suppress(IndexError, ValueError):
-                    yield _row(file, page, int.from_bytes(page[at : at + 2]), pages)
+                    # SQLite ignores the high bits too, so a row is still in use after one has flipped.
+                    yield _row(file, page, int.from_bytes(page[at : at + 2]) % PAGE_SIZE, pages)
 
 
 def bytes_cut_off(path: str) -> int:

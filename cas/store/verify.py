@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
-from cas.errors import DamageError
+from cas.errors import DamageError, StoreError
 from cas.store import inventory
 from cas.store.objects import BLOB, CHECKPOINT, hash_of
 from cas.store.packs import Slot
@@ -101,6 +101,22 @@ def file_problems(store: Store) -> list[str]:
     except DamageError as error:
         return [error.message]
     return [f"SQLite says: {answer.splitlines()[-1]}" for answer in answers if answer != "ok"]
+
+
+def require_sound_pages(store: Store) -> None:
+    """SQLite believes a damaged page about where it has room, and would write over the rows that lie there.
+
+    The error is no `DamageError`, since a save would answer that by trying again.
+    """
+    try:
+        is_sound = store.database.query("PRAGMA quick_check(1)") == [("ok",)]
+    except DamageError:
+        is_sound = False
+    if not is_sound:
+        raise StoreError(
+            f"The store at {store.folder} has a damaged page, and writing to it could lose checkpoints",
+            "Run `cas verify --repair`",
+        )
 
 
 def is_whole(store: Store, roots: Iterable[bytes]) -> bool:

@@ -1,12 +1,17 @@
 """What the long ordeals have found, each by the shortest way there."""
 
 import os
+import random
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
 import cas
+from cas.session import live
+from cas.store.database import PAGE_SIZE
+from cas.worktree.location import Location
 from tests.sandbox import audit, finding
 from tests.trees import in_child
 
@@ -46,3 +51,46 @@ def test_a_session_with_a_damaged_turn_is_not_reverted_in_part(folder):
         folder.project.list(session="one")
     with pytest.raises(cas.DamageError):
         folder.project.revert(session="one")
+
+
+def set_bits_in_the_page_of_objects(folder, at, bits):
+    database = folder.database
+    folder.close()
+    with closing(sqlite3.connect(database)) as connection:
+        [(page,)] = connection.execute("SELECT rootpage FROM sqlite_master WHERE name = 'objects'")
+    data = bytearray(Path(database).read_bytes())
+    data[(page - 1) * PAGE_SIZE + at] |= bits
+    Path(database).write_bytes(data)
+
+
+@pytest.mark.parametrize("write", [cas.Project.gc, cas.Project.create])
+def test_nothing_is_written_over_rows_that_a_damaged_page_calls_free(folder, write):
+    work = random.Random(1).randbytes(500).hex()
+    folder.write("a.py", work)
+    folder.project.create("kept")
+    folder.write("a.py", "more\n")
+    set_bits_in_the_page_of_objects(folder, 5, 0x0F)  # where its rows begin
+    with pytest.raises(cas.StoreError, match="damaged page"):
+        write(folder.project)
+    assert folder.project.verify(repair=True).ok
+    write(folder.project)
+    assert folder.project.cat("kept", "a.py") == work.encode()
+
+
+def test_a_repair_keeps_a_row_that_sqlite_still_finds(folder):
+    folder.write("a.py", "work\n")
+    folder.project.create("kept")
+    folder.write("a.py", "more\n")
+    set_bits_in_the_page_of_objects(folder, 8, 0x20)  # the first row's place, to beyond the page's end
+    assert folder.project.cat("kept", "a.py") == b"work\n"
+    assert folder.project.verify(repair=True).ok
+    assert folder.project.cat("kept", "a.py") == b"work\n"
+
+
+def test_a_note_that_a_full_disk_cut_short_spoils_no_other(folder):
+    location = Location(str(folder.root))
+    session = Path(live.session_folder(location, "one"))
+    session.mkdir(parents=True)
+    (session / "activity").write_text('[1, ["a.py"]]\n[2, ["b.p"c.py"]]\n[3, ["d.')
+    live.note_activity(location, "one", [str(folder.root / "e.py")])
+    assert live.Activity([str(session)], 0).edited == {b"a.py", b"e.py"}
