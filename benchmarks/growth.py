@@ -164,17 +164,24 @@ class Case(NamedTuple):
     commands: Sequence[str] = ("check", "create", "blame --json")
 
 
-CASES = (
+LARGE_INPUTS = (
     Case("one minified line with {:,} findings", minified, 20_000),
     Case("{:,} path arguments", path_arguments, 5000, ("ls latest ARGUMENTS", "blame ARGUMENTS")),
     Case("{:,} tools with findings in 50 changed files", tools, 100),
     Case("one line put at the top of {:,} KiB", large_file, 31 << 10, ("create", "diff --patch")),
-    Case("the same with a finding, in {:,} KiB", large_file_with_a_finding, 31 << 10, ("create",)),
+    Case(
+        "one line put at the top of {:,} KiB that have a finding",
+        large_file_with_a_finding,
+        31 << 10,
+        ("create",),
+    ),
+)
+MANY_OF_A_KIND = (
     Case("one function of {:,} lines", huge_function, 20_000),
     Case("{:,} functions put in another order", functions, 4000),
     Case("{:,} identical lines", identical_lines, 20_000),
     Case("{:,} files renamed and edited", renames, 2000),
-    Case("{:,} identical files, likewise", identical_renames, 2000),
+    Case("{:,} identical files renamed and edited", identical_renames, 2000),
     Case("{:,} new silencers", silencers, 8000, ("check", "create", "diff")),
     Case("{:,} rules, half of them turned off", rules, 8000, ("check", "create", "trend --by rule")),
     Case("{:,} owners", owners, 2000, ("create", "trend --by owner", "next")),
@@ -211,7 +218,8 @@ def _costs(case: Case, size: int, folder: Path) -> Iterator[tuple[float, float]]
         yield cost(*(_FAILING_IS_FINE if words[0] == "check" else ()), "cas", *words, cwd=tree)
 
 
-def rows(replay: Replay, cases: Sequence[Case] = CASES) -> Iterator[Row]:
+def rows(replay: Replay, cases: Sequence[Case]) -> Iterator[Row]:
+    """Each figure is the ratio of the times or that of the peaks of memory, whichever is higher."""
     for case in cases:
         sizes = case.size // _TIMES, case.size
         costs = (_costs(case, size, replay.folder()) for size in sizes)
@@ -222,3 +230,11 @@ def rows(replay: Replay, cases: Sequence[Case] = CASES) -> Iterator[Row]:
             worst = max(large[0] / small[0], large[1] / small[1])
             yield Row(what, worst, "x", _LINEAR, detail=f"{seconds}; {peaks}")
         replay.tidy()
+
+
+def large_inputs(replay: Replay) -> Iterator[Row]:
+    return rows(replay, LARGE_INPUTS)
+
+
+def many_of_a_kind(replay: Replay) -> Iterator[Row]:
+    return rows(replay, MANY_OF_A_KIND)
