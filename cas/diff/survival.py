@@ -6,7 +6,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from enum import IntEnum
-from functools import cache, cached_property
+from functools import cached_property
 from typing import NamedTuple
 
 from cas.findings.audited import AuditedFile
@@ -40,7 +40,7 @@ class Tokens:
         self._raw, self._structure = file.source.raw, structure_of(file.path, file.source)
         self._by_line: dict[int, list[str]] = {}
         self._edited: dict[tuple[object, ...], list[int]] = {}
-        self._lines_by_text = cache(self._read_lines_by_text)
+        self._by_holder: dict[Definition | None, dict[bytes, list[int]]] = {}
 
     @cached_property
     def _code(self) -> list[bytes]:
@@ -89,12 +89,13 @@ class Tokens:
         may_have = _squeeze(other._text(line)) in self._squeezed(first, last)
         return may_have and other.code(line) in map(self.code, range(first, last + 1))
 
-    def _read_lines_by_text(self, holder: Definition | None) -> dict[bytes, list[int]]:
-        first, last = (holder.start, holder.end) if holder else (1, len(self._raw))
-        lines = defaultdict(list)
-        for line, text in enumerate(self._squeezed(first, last), first):
-            lines[text].append(line)
-        return lines
+    def _lines_by_text(self, holder: Definition | None) -> dict[bytes, list[int]]:
+        if holder not in self._by_holder:
+            first, last = (holder.start, holder.end) if holder else (1, len(self._raw))
+            lines = self._by_holder[holder] = defaultdict(list)
+            for line, text in enumerate(self._squeezed(first, last), first):
+                lines[text].append(line)
+        return self._by_holder[holder]
 
     def edited_like(self, other: Tokens, line: int, near: int, counterpart: Counterpart) -> list[int]:
         """The lines that have no `counterpart`, and have the code of a line of `other`, in order.

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
+from weakref import ref
 
 from cas.findings.grammars import family_of
 from cas.findings.lines import LineMap, Source
@@ -23,6 +25,7 @@ class Code:
         self.path = path
         self.source = source
         self._holders: dict[int, Part] = {}
+        self.children: dict[Part, list[Part]] = defaultdict(list)
 
     @cached_property
     def family(self) -> str:
@@ -36,7 +39,9 @@ class Code:
     def _parts(self) -> dict[Definition | None, Part]:
         parts: dict[Definition | None, Part] = {None: Part(self, None, None)}
         for definition in self.structure.definitions:
-            parts[definition] = Part(self, definition, parts.get(definition.parent, parts[None]))
+            parent = parts.get(definition.parent, parts[None])
+            parts[definition] = Part(self, definition, parent)
+            self.children[parent].append(parts[definition])
         return parts
 
     @property
@@ -50,23 +55,37 @@ class Code:
 
 
 class Part:
-    """A definition, or the top level of a file."""
+    """A definition, or the top level of a file. It is of use only while its Code is held.
+
+    Parts and their Code make no cycle, since collecting those would take a seventh of a far comparison.
+    """
 
     def __init__(self, code: Code, definition: Definition | None, parent: Part | None) -> None:
-        self.code = code
+        self._code = ref(code)
         self.parent = parent
-        self.children: list[Part] = []
         if definition:
             self.kind, self.name, self.header = definition.kind, definition.name, definition.header
             self.lines = range(definition.start, definition.end + 1)
         else:
             self.kind, self.name, self.header = "", "", 0
             self.lines = range(1, len(code.source.bare) + 1)
-        # This part, and then each one around it.
-        self.outwards: tuple[Part, ...] = (self, *parent.outwards) if parent else (self,)
+        self._around = parent.outwards if parent else ()
         self._word_maps: dict[Part, WordMap] = {}
-        if parent:
-            parent.children.append(self)
+
+    @property
+    def code(self) -> Code:
+        code = self._code()
+        assert code
+        return code
+
+    @property
+    def children(self) -> Sequence[Part]:
+        return self.code.children.get(self, ())
+
+    @property
+    def outwards(self) -> tuple[Part, ...]:
+        """This part, and then each one around it."""
+        return (self, *self._around)
 
     @property
     def short_name(self) -> str:
@@ -144,7 +163,7 @@ def pair_parts(old: Part, new: Part, lines: LineMap | None) -> dict[Part, Part]:
 class _Siblings:
     """The definitions right inside two versions of one part."""
 
-    def __init__(self, old: list[Part], new: list[Part]) -> None:
+    def __init__(self, old: Sequence[Part], new: Sequence[Part]) -> None:
         self._old, self._new = old, new
         self.pairs: dict[Part, Part] = {}
 

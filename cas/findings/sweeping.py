@@ -12,8 +12,8 @@ from cas.findings.change import Change
 
 _FEWEST_FILES = 50
 _SAMPLE = 20
-# A thread waits up to 5 ms for the lock after each parse of about 1 ms, so it takes several to fill one core.
-_THREADS = 4
+# A thread waits up to 5 ms for the lock after each parse of about 1 ms, so one alone would fall behind.
+_THREADS = 2
 
 
 def _is_sweeping(change: Change) -> bool:

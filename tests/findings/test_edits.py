@@ -4,11 +4,13 @@ A mark such as `«text»` in a source is a finding at that place, and is taken o
 """
 
 import re
+import weakref
 
 import pytest
 
 from cas.findings import structure
 from cas.findings.audited import AuditedFile, Trees
+from cas.findings.collector import PausedCollector
 from cas.findings.matching import match
 from cas.findings.model import Rule
 
@@ -364,3 +366,13 @@ def test_a_like_line_on_the_other_side_of_kept_code_is_new():
     before = f"def test():\n    with raises(Error) as caught:\n{call}    check({words}, «comma»caught)\n"
     after = f"def test():\n    with raises(Error, {words}, «comma»strict):\n{call}"
     assert new_and_fixed(before, after) == SWAPPED
+
+
+def test_a_matching_is_freed_without_the_garbage_collector():
+    with PausedCollector():
+        before = "class Freed:\n    def f(self):\n        «bad»eval(x, y)\n"
+        matching = matched(before, before.replace("x, y)", "\n            x, y)"))
+        source = weakref.ref(matching.kept[0][0].source)
+        assert not matching.gone
+        del matching
+        assert source() is None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cache, cached_property
 
 from cas.diff.comparison import Ending
@@ -65,10 +65,11 @@ class Inquest:
         self._silencing = Silencing(tool, versions, before | after)
         self._unchecking = Unchecking(tool, versions, self._sight, after)
         self._tokens, self._later = cache(Tokens), cache(versions.new.file)
-        self._course, self._entry = cache(self._find_course), cache(versions.new.entry)
+        self._entry = cache(versions.new.entry)
 
     def endings(self, fixed: Sequence[Place]) -> list[Ending]:
-        found = [self._first_look(file, file.rows[at]) for file, at in fixed]
+        course_of = cache(self._find_course)
+        found = [self._first_look(file, file.rows[at], course_of) for file, at in fixed]
         traces = [each for each in found if isinstance(each, Trace)]
         if self._versions.are_known:
             fates: dict[Trace, Fate] = dict.fromkeys(self._unchecking.among(traces), "unchecked")
@@ -77,13 +78,15 @@ class Inquest:
         ending = cache(Ending)
         return [ending(fates.get(each, "repaired")) if isinstance(each, Trace) else each for each in found]
 
-    def _first_look(self, file: AuditedFile, row: Row) -> Ending | Trace:
+    def _first_look(
+        self, file: AuditedFile, row: Row, course_of: Callable[..., Ending | Course]
+    ) -> Ending | Trace:
         """An ending, unless it lies between repaired and unchecked."""
         if not self._versions.new.root or file.path in self._skipped:
             return Ending("unknown")
         if not file.source:
             return Ending(self._without_text(file.path, row[RULE]))
-        course = self._course(file, row[LINE], is_about_the_file(row))
+        course = course_of(file, row[LINE], is_about_the_file(row))
         if isinstance(course, Ending):
             return course
         trace = Trace(course, row)

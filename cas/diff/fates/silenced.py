@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from itertools import accumulate
 
 from cas.diff.comparison import Silencer
@@ -15,6 +15,7 @@ from cas.diff.versions import Version, Versions
 from cas.findings.audited import AuditedFile
 from cas.findings.lines import Source
 from cas.findings.model import END_LINE, LINE
+from cas.tools.silencer_forms import Form
 from cas.tools.silencer_names import is_among, is_another_rule
 from cas.tools.silencers import Suppression, holds_words, rules_named, suppressions_in
 from cas.tools.tool import Tool
@@ -47,31 +48,36 @@ class _Suppressions:
         return [self._all[index] for index in sorted(indexes)]
 
 
+def _read_suppressions(tool: Tool, file: AuditedFile) -> _Suppressions:
+    return _Suppressions(suppressions_in(file.path, file.source, tool.silencers) if file.source else [])
+
+
+def _forms_in_strings(tool: Tool, file: AuditedFile) -> list[Form]:
+    """The forms that count in a string too, and whose words a file holds."""
+    return [form for form in tool.silencers if form.in_strings and holds_words(file.read() or b"", [form])]
+
+
 class Silencing:
     """`known` holds the rules that have findings in either audit."""
 
     def __init__(self, tool: Tool, versions: Versions, known: frozenset[str]) -> None:
         self._tool, self._versions, self._known = tool, versions, known
-        self._suppressions = cache(self._read_suppressions)
-        self._holds_words = cache(lambda file, form: holds_words(file.read() or b"", [form]))
-        self._has_any = cache(self._find_any)
+        self._suppressions = cache(partial(_read_suppressions, tool))
+        self._forms_in_strings = cache(partial(_forms_in_strings, tool))
 
     def silencer_of(self, trace: Trace) -> Silencer | None:
-        if not self._new_in_other_modules and (trace.is_untouched or not self._has_any(trace.new)):
+        if not self._new_in_other_modules and not self._may_be_in_its_file(trace):
             return None
         for path, found in self._candidates(trace):
             if self._is_for(found, trace):
                 return Silencer(path, found.remark.line, found.text, found.rules, (self._tool.name,))
         return None if trace.is_untouched else self._words_in_a_string(trace)
 
-    def _find_any(self, file: AuditedFile) -> bool:
-        """Whether anything in a file may silence a finding. In most files nothing does."""
-        in_strings = (self._holds_words(file, form) for form in self._tool.silencers if form.in_strings)
-        return bool(self._suppressions(file)) or any(in_strings)
-
-    def _read_suppressions(self, file: AuditedFile) -> _Suppressions:
-        forms = self._tool.silencers
-        return _Suppressions(suppressions_in(file.path, file.source, forms) if file.source else [])
+    def _may_be_in_its_file(self, trace: Trace) -> bool:
+        """Whether anything in the finding's file may silence it. In most files nothing does."""
+        return not trace.is_untouched and bool(
+            self._suppressions(trace.new) or self._forms_in_strings(trace.new)
+        )
 
     def _candidates(self, trace: Trace) -> Iterator[tuple[str, Suppression]]:
         """The suppressions that reach the finding's code, whatever rules they name, each with its file."""
@@ -100,9 +106,7 @@ class Silencing:
 
     def _words_in_a_string(self, trace: Trace) -> Silencer | None:
         """Some tools obey their words anywhere on the line, although those are not listed as a silencer."""
-        for form in self._tool.silencers:
-            if not form.in_strings or not self._holds_words(trace.new, form):
-                continue
+        for form in self._forms_in_strings(trace.new):
             was, now = trace.old_source.quote(trace.row[LINE]) or "", trace.new_source.quote(trace.line) or ""
             found = re.search(form.pattern, now)
             if found and not re.search(form.pattern, was):
