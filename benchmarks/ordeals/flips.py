@@ -7,13 +7,17 @@ import random
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import cas
 from benchmarks.ordeals.operation import repository, saved_files, write
 from cas.session.status_line import cached_status_line
+from cas.store.database import PAGE_SIZE
 from cas.worktree.location import Location
 
+_UPKEEP = (cas.Project.gc, cas.Project.create, partial(cas.Project.verify, repair=True))
+_LEAF_KINDS = (10, 13)  # the first byte of such a page of an index, and of a table
 _SETTINGS = '[[goals]]\nname = "none"\nrules = ["F401"]\n'
 # A finding is repaired, one is silenced, and two are new. The last state is never saved.
 _STATES = (
@@ -66,7 +70,44 @@ def _questions(project: cas.Project, hashes: list[str], report: bytes) -> list[C
         lambda: project.trend().to_json(),
         lambda: [blame.to_json() for blame in project.blame()],
         lambda: project.revert(session="one", dry_run=True).to_json(),
-        *(lambda hash=hash: (project.findings(hash), saved_files(project, hash)) for hash in hashes),
+        *(partial(_contents, project, hash) for hash in hashes),
+    ]
+
+
+def _contents(project: cas.Project, hash: str) -> object:
+    return project.findings(hash), saved_files(project, hash)
+
+
+def _whole(project: cas.Project, hashes: list[str]) -> dict[str, object]:
+    """The contents of those checkpoints that can be read."""
+    found = {}
+    for hash in hashes:
+        with suppress(cas.CasError):
+            found[hash] = _contents(project, hash)
+    return found
+
+
+def _check_upkeep(folder: Path, upkeep: Callable[[cas.Project], object], right: dict[str, object]) -> None:
+    """Writing to a damaged store must not cost a checkpoint that was whole, nor bring back a wrong one.
+
+    A write into a damaged page of SQLite's can hide other rows, which a repair must then find again.
+    """
+    with cas.open(folder) as project:
+        before = _whole(project, list(right))
+        with suppress(cas.CasError):
+            upkeep(project)
+    with cas.open(folder) as project:
+        if not before.keys() <= _whole(project, list(right)).keys():
+            project.verify(repair=True)
+        after = _whole(project, list(right))
+    assert before.items() <= after.items() <= right.items(), f"{upkeep} left {[*after]} of {[*before]}"
+
+
+def _page_tables(store: bytes) -> list[int]:
+    """The bytes that say where a page's rows lie. They are few, and each can affect many rows."""
+    leaves = (at for at in range(0, len(store), PAGE_SIZE) if store[at] in _LEAF_KINDS)
+    return [
+        at for page in leaves for at in range(page, page + 8 + 2 * int.from_bytes(store[page + 3 : page + 5]))
     ]
 
 
@@ -77,12 +118,13 @@ def flips(folder: Path, count: int, seed: int) -> Counter[str]:
         hashes = _history(project)
         report = _enter(folder, _STATES[3])
         right = [ask() for ask in _questions(project, hashes, report)]  # which also fills the cache
+        contents = _whole(project, hashes)
     path = folder / ".git/cas/store.db"
     whole = path.read_bytes()
     # Most of a small store is blank.
     used = [at for at in range(len(whole)) if any(whole[max(at - 4, 0) : at + 4])]
     outcomes: Counter[str] = Counter()
-    for at in chance.sample(used, min(count, len(used))):
+    for at in chance.choices(used, k=count - count // 4) + chance.choices(_page_tables(whole), k=count // 4):
         path.write_bytes(whole[:at] + bytes([whole[at] ^ 1 << chance.randrange(8)]) + whole[at + 1 :])
         errors = 0
         with cas.open(folder) as project:
@@ -96,5 +138,6 @@ def flips(folder: Path, count: int, seed: int) -> Counter[str]:
             with suppress(cas.CasError):
                 reported = not project.verify().ok
         assert reported or not errors, f"verify missed byte {at}"
+        _check_upkeep(folder, chance.choice(_UPKEEP), contents)
         outcomes["reported" if reported else "harmless"] += 1
     return outcomes
