@@ -1,4 +1,4 @@
-"""Files on which a pattern that backtracks takes a time that grows with the square of their size."""
+"""Files on which a pattern that backtracks would take minutes, or for ever."""
 
 import pytest
 
@@ -16,8 +16,14 @@ SHELLCHECK, MARKDOWNLINT = "# shellcheck disable=SC1\n", "<!-- markdownlint-disa
         ("a.sh", "shellcheck", "a=$((1 << b))\n" * 5000 + f"cat <<A\n{SHELLCHECK}A\n{SHELLCHECK}a\n", 5004),
         ("a.md", "markdownlint", "a " + "`" * 300_000 + f"\n``a ` {MARKDOWNLINT[:-1]}``\n{MARKDOWNLINT}", 3),
         ("a.md", "markdownlint", MARKDOWNLINT + "<!--" * 300_000, 1),
+        (
+            "a.ts",
+            "biome",
+            "// biome-ignore lint/suspicious/noExplicitAny as it is\n// biome-ignore lint: a\nb",
+            2,
+        ),
     ],
-    ids=["shifts", "backticks", "open comments"],
+    ids=["shifts", "backticks", "open comments", "no colon"],
 )
 def test_a_silencer_is_found_beside_a_long_run(path, tool, text, line):
     found = suppressions_in(path, Source(text.encode()), TOOLS[tool].silencers)

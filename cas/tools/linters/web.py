@@ -43,7 +43,7 @@ def _disables(prefix: str) -> tuple[Form, ...]:
     )
 
 
-_BIOME_RULES = r"\s+(?P<rules>(?:[\w/]+(?:\([^)]*\))?\s*)+):"
+_BIOME_RULES = r"\s+(?P<rules>(?:[\w/]++(?:\([^)]*\))?\s*)+):"
 
 TOOLS = (
     Tool(
