@@ -30,7 +30,8 @@ def test_the_gate_from_no_baseline_to_adopting_a_rule(repo):
     assert (verdict["from"], verdict["to"], verdict["passed"]) == (saved.id, None, True)
     assert verdict["adopted"] == verdict["new"] != []
     assert verdict["baselines"] == [
-        {"tool": "ruff", "checkpoint": saved.id, "commit": commit, "distance": 1, "made": False}
+        {"tool": "ruff", "checkpoint": saved.id, "commit": commit}
+        | {"distance": 1, "made": False, "holds": None}
     ]
 
 
