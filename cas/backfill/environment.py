@@ -58,8 +58,11 @@ class Lender:
                 return ours + path[len(theirs) :]
         return path
 
-    def lend(self, paths: Iterable[str], *, only_node_packages: bool = False) -> None:
-        """Lend these ignored files and folders, but for those that the scratch folder has."""
+    def lend(self, paths: Iterable[str], *, only_to_read: bool = False) -> None:
+        """Lend these ignored files and folders, but for those that the scratch folder has.
+
+        A tool that needs them `only_to_read` gets links to the generated files, and no virtual environment.
+        """
         for path in paths:
             theirs, ours = os.path.join(self._project, path), os.path.join(self._scratch, path)
             is_node = os.path.basename(path) == _PACKAGES
@@ -67,7 +70,9 @@ class Lender:
             above = os.path.dirname(ours)
             if os.path.lexists(ours) or os.path.realpath(above) != above:
                 continue
-            if not is_node and (only_node_packages or self._is_private(theirs)):
+            if not is_node and (
+                self._is_private(theirs) or (only_to_read and _is_virtual_environment(theirs))
+            ):
                 continue
             debug("Lending %s to the scratch folder", path)
             with suppress(NotADirectoryError, FileExistsError, FileNotFoundError, PermissionError):
@@ -76,6 +81,8 @@ class Lender:
                     self._lend_node_packages(theirs, ours)
                 elif _is_virtual_environment(theirs):
                     self._lend_virtual_environment(theirs, ours)
+                elif only_to_read and not os.path.islink(theirs):
+                    os.symlink(theirs, ours)
                 else:
                     self._lend_generated(theirs, ours)
 

@@ -31,6 +31,7 @@ from cas.store.batch import Batch
 from cas.store.contents import read_contents, read_pieces
 from cas.store.state import Cache
 from cas.text import path_text
+from cas.tools.detect import steers
 from cas.tools.tool import Tool
 from cas.worktree.commits import staged_entries
 from cas.worktree.git import Git
@@ -97,7 +98,7 @@ class Scratch(Site):
         self.root = root
         self._jobs = jobs
         self._lender = Lender(project, root, copying=any(job.auditor.setup for job in jobs))
-        # A tool that judges each file alone reads nothing else, but for its plugins.
+        # A tool that judges each file alone imports nothing of the project, and writes only to its cache.
         self._needs_little = bool(jobs) and all(
             job.use and job.use.tool.alone and not job.auditor.setup for job in jobs
         )
@@ -218,7 +219,10 @@ class Scratch(Site):
         return whole
 
     def _lend(self) -> None:
-        self._lender.lend(self.ignored, only_node_packages=self._needs_little)
+        # Such a tool can do without ignored settings, so what those turn off shows as unchecked.
+        tools = [job.tool for job in self._jobs if job.tool and self._needs_little]
+        lent = (path for path in self.ignored if not any(steers(tool, path) for tool in tools))
+        self._lender.lend(lent, only_to_read=self._needs_little)
         self.files = WorkingFiles(self.history)
         if self._has_environment:
             return
