@@ -7,6 +7,7 @@ from cas.gate.base import Base, named_base
 from cas.gate.baseline import StoredBaselines, git_base
 from cas.gate.request import Request
 from cas.gate.sides import Sides, judge, policy_for, refuse_incomplete, under
+from cas.gate.unseen import refuse_to_pass
 from cas.gate.verdict import Verdict
 from cas.history.history import History
 from cas.history.record import Record, series_of
@@ -39,7 +40,7 @@ def check_reports(history: History, reports: Reports, request: Request) -> Verdi
     sides = Sides(snapshot, today, earlier, found, nearest)
     verdict = judge(history, request, policy, sides, lambda tool: None)
     if "unchecked" in policy.forbid:
-        from cas.gate.hidden import refuse_to_pass, unknown_to_reports
+        from cas.gate.hidden import unknown_to_reports
 
         refuse_to_pass(history, verdict, unknown_to_reports(sides, verdict.files))
     return verdict

@@ -22,7 +22,6 @@ from cas.gate.judging import is_severe_enough
 from cas.gate.plans import Plan, paths_named_by
 from cas.gate.request import Request
 from cas.gate.sides import Sides, with_files
-from cas.gate.verdict import Verdict
 from cas.history.history import History
 from cas.history.totals import with_audits
 from cas.log import info
@@ -147,14 +146,6 @@ def newly_ignored(sides: Sides, settings: Iterable[str]) -> Iterator[InputError]
 
 def _ignore_rules(files: ProjectFiles) -> IgnoreRules:
     return IgnoreRules(lambda folder: files.read(path_text(trees.join(folder, IGNORE_FILE))))
-
-
-def refuse_to_pass(history: History, verdict: Verdict, unknown: Iterable[InputError]) -> None:
-    """A change that may hide a finding cannot pass. If it fails anyway, its verdict is worth more."""
-    for error in unknown:
-        if verdict.passed:
-            raise error
-        history.note(error.message)
 
 
 class _Change:

@@ -59,7 +59,6 @@ class Judging:
             if part.new_audit:
                 for caution in cautions(self._sources.objects, part.old_audit, part.new_audit):
                     self._history.note(caution)
-                self._note_unparsed(part, verdict.files.modified)
                 self._judge_new(verdict, part, found, adopt, reaudit)
                 self._judge_escalated(verdict, part, found)
         verdict.failing.sort(key=by_position)
@@ -68,14 +67,6 @@ class Judging:
         verdict.forbidden = {kind: self._of_kind(verdict, kind) for kind in policy.forbid}
         verdict.lines = self._quote(sorted([*verdict.new, *verdict.escalated], key=by_position))
         return verdict
-
-    def _note_unparsed(self, part: SeriesChanges, modified: Sequence[str]) -> None:
-        """An old parse error does not fail, but it hides what an edit brings to its file."""
-        broken = {
-            new.path for _, new, pairs in part.matching.kept for _, at in pairs if new.rows[at][RULE].fatal
-        }
-        for path in sorted(broken.intersection(modified)):
-            self._history.note(f"{part.tool} still cannot parse {path}, so its edits are not checked")
 
     def _baseline_of(self, series: Series) -> Record:
         return self._found[series].record if series in self._found else self._before

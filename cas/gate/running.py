@@ -16,7 +16,7 @@ from cas.gate.plans import Planner
 from cas.gate.policy import Policy
 from cas.gate.request import Request
 from cas.gate.sides import Checked, Sides, judge, policy_for, refuse_incomplete, under
-from cas.gate.unseen import note_ignored_settings, note_sparse_changes
+from cas.gate.unseen import note_ignored_settings, refuse_to_pass
 from cas.gate.verdict import Audited, Forbidden, Verdict
 from cas.history.history import History
 from cas.history.lineage import SCRATCH
@@ -92,7 +92,7 @@ class RunningCheck:
         verdict = judge(history, request, policy, sides, self._reaudit)
         # A session is judged by the auditors that it started with, whatever is forbidden.
         changes_auditors = any(key.startswith("audits.") for key in verdict.settings)
-        ignored = self._note_unseen(snapshot, first)
+        ignored = self._note_ignored_settings(snapshot)
         if "unchecked" in policy.forbid or (request.start and changes_auditors):
             self._forbid_hidden(verdict, sides, first, ignored)
         if verdict.adoptable and self._has_same_rules(verdict, sides):
@@ -186,17 +186,15 @@ class RunningCheck:
             may_steer(tool, path) for path in verdict.files.paths for tool in (None, *tools)
         )
 
-    def _note_unseen(self, snapshot: Snapshot, first: str) -> list[str]:
+    def _note_ignored_settings(self, snapshot: Snapshot) -> list[str]:
         """Returns the settings files that git ignores."""
         assert snapshot.scan
         tools = list({job.tool.name: job.tool for job in self._jobs if job.tool}.values())
-        if self._bases.sparse and (commit := self._bases.base_of(first).commit):
-            note_sparse_changes(self._history, tools, commit, self._bases.sparse)
         return note_ignored_settings(self._history, tools, snapshot.scan.survey.ignored)
 
     def _forbid_hidden(self, verdict: Verdict, sides: Sides, first: str, ignored: Sequence[str]) -> None:
         """Add to what is unchecked the new findings that only the base's settings show."""
-        from cas.gate.hidden import Hidden, newly_ignored, refuse_to_pass
+        from cas.gate.hidden import Hidden, newly_ignored
 
         hidden = Hidden(self._history, self._request, sides, self._runs.site.root, self._options.format)
         plans = [(self._planner.plan(name, jobs), name, jobs) for name, jobs in self._tools.items()]

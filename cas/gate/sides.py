@@ -15,9 +15,10 @@ from cas.gate.held_work import suggest_other_bases, with_held_work
 from cas.gate.policy import Policy, changed_settings, read_policy
 from cas.gate.request import Request
 from cas.gate.strays import without_strays
+from cas.gate.unseen import refuse_to_pass, sparse_edits, unparsed_edits
 from cas.gate.verdict import Verdict
 from cas.history.history import History
-from cas.history.record import FilesRecord, Record, Series
+from cas.history.record import FilesRecord, Record, Series, series_of
 from cas.history.totals import with_audits
 from cas.save.files import ProjectFiles
 from cas.save.reports import Reports
@@ -118,10 +119,27 @@ def judge(history: History, request: Request, policy: Policy, sides: Sides, reau
     if verdict.fates.unknown and set(policy.forbid) - {"escalated"}:
         gone = plural(verdict.fates.unknown, "finding")
         history.note(f"cas cannot tell how {gone} went, as in a notebook, so --forbid does not apply there")
+    absent = snapshot.standing.absent if snapshot.standing else ()
+    unseen = [*unparsed_edits(judging.parts.values(), verdict.files), *sparse_edits(history, found, absent)]
+    if "unchecked" in policy.forbid:
+        refuse_to_pass(history, verdict, unseen)
+    else:
+        for error in unseen:
+            history.note(error.message)
+    _refuse_comebacks(history, verdict, sides)
     verdict.dropped = sides.dropped
     if sides.earlier:
         verdict.settings = changed_settings(sides.earlier, sides.today)
     return verdict
+
+
+def _refuse_comebacks(history: History, verdict: Verdict, sides: Sides) -> None:
+    for audit in sides.snapshot.audits:
+        found = sides.found.get(series_of(audit.tool, audit.category))
+        if found and found.distance:
+            from cas.gate.comebacks import comebacks
+
+            refuse_to_pass(history, verdict, comebacks(history, verdict, audit, found, sides.today))
 
 
 def with_files(history: History, batch: Batch, found: Found) -> Found:

@@ -1,13 +1,32 @@
-"""Notes on where the tools may not have seen what they will see elsewhere, so that a pass says less."""
+"""What the tools may not have seen, so that a pass would say less than it seems to."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
 
+from cas.diff.comparison import FileChanges
+from cas.errors import InputError
+from cas.findings.model import RULE
+from cas.gate.baseline import Found
+from cas.gate.verdict import Verdict
 from cas.history.history import History
+from cas.history.record import Series
 from cas.text import path_text, plural
 from cas.tools.detect import section_in
+from cas.tools.linters import tool_named
 from cas.tools.tool import Tool
+
+if TYPE_CHECKING:
+    from cas.diff.compare import SeriesChanges
+
+
+def refuse_to_pass(history: History, verdict: Verdict, unknown: Iterable[InputError]) -> None:
+    """A change that may hide a finding cannot pass. If it fails anyway, its verdict is worth more."""
+    for error in unknown:
+        if verdict.passed:
+            raise error
+        history.note(error.message)
 
 
 def note_ignored_settings(history: History, tools: Sequence[Tool], ignored: Iterable[bytes]) -> list[str]:
@@ -19,11 +38,29 @@ def note_ignored_settings(history: History, tools: Sequence[Tool], ignored: Iter
     return list(obeyed)
 
 
-def note_sparse_changes(history: History, tools: Sequence[Tool], base: str, absent: Collection[str]) -> None:
-    """A branch may have changed files that its sparse checkout now leaves out."""
-    changed = history.git.run("diff-tree", "-r", "-z", "--name-only", base, "HEAD").split(b"\0")
-    unseen = set(absent).intersection(map(path_text, changed))
-    if paths := sorted(path for path in unseen if not tools or any(tool.reads(path) for tool in tools)):
-        history.note(
-            f"The sparse checkout leaves {plural(len(paths), 'changed file')} unchecked, such as {paths[0]}"
-        )
+def unparsed_edits(parts: Iterable[SeriesChanges], files: FileChanges) -> Iterator[InputError]:
+    """An old parse error does not fail, but it hides what an edit brings to its file."""
+    for part in parts:
+        for old, new, pairs in part.matching.kept if part.new_audit else ():
+            is_broken = any(new.rows[at][RULE].fatal for _, at in pairs)
+            if is_broken and (new.path in files.modified if old.path == new.path else old.hash != new.hash):
+                yield InputError(
+                    f"{part.tool} still cannot parse {new.path}, so its edits are not checked",
+                    "`unchecked` is forbidden, so mend that file first",
+                )
+
+
+def sparse_edits(
+    history: History, found: Mapping[Series, Found], absent: Collection[bytes]
+) -> Iterator[InputError]:
+    """A branch may have changed files that its sparse checkout now leaves out. Those are `absent`."""
+    tools = [tool_named(name) for name, _ in found]
+    for base in {each.base.commit for each in found.values() if absent and each.base.commit}:
+        changed = history.git.run("diff-tree", "-r", "-z", "--name-only", base, "HEAD").split(b"\0")
+        unseen = sorted(map(path_text, set(changed).intersection(absent)))
+        if paths := [path for path in unseen if any(not tool or tool.reads(path) for tool in tools)]:
+            count = plural(len(paths), "changed file")
+            yield InputError(
+                f"The sparse checkout leaves {count} unchecked, such as {paths[0]}",
+                "`unchecked` is forbidden, so bring them in with `git sparse-checkout add`",
+            )
