@@ -33,3 +33,4 @@ class Form(NamedTuple):
     attribute: bool = False  # it is code, such as `#[allow(...)]`, and not a comment
     aliases: bool = False  # it may also name groups of rules, or use names that reports do not give
     in_strings: bool = False  # the tool obeys the words anywhere on a line, even in a string
+    weakens: bool = False  # it lowers a rule's severity or sets its options, and the rule stays on
