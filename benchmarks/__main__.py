@@ -58,7 +58,9 @@ SECTIONS: dict[str, tuple[Callable[[Replay], Iterator[Row]], ...]] = {
     "growth": (growth.large_inputs, growth.many_of_a_kind),
     "plumbing": (plumbing.imports,),
     "scale": (scale.tenfold, scale.million_findings),
-    "reliability": (endurance.reliability, endurance.fuzzing),
+    "kills": (endurance.kills,),
+    "reliability": (endurance.reliability,),
+    "fuzzing": (endurance.fuzzing,),
 }
 
 

@@ -46,12 +46,12 @@ class Kills:
             # The span follows the machine's speed: one try in ten comes too late, so the end is not spared.
             self._span *= 1.02 if has_landed else 0.84
 
-    def at_steps(self, stride: int = 1) -> None:
+    def at_steps(self) -> None:
         """Kill before each change to a file and each start of a program, in turn.
 
         A random moment seldom falls between two steps that follow each other closely.
         """
-        for last in count(stride - 1, stride):
+        for last in count():
             with self._operation.trial() as tree:
                 if not self._judge(tree, Child(partial(_run_until, self._operation, tree, last)).wait()):
                     return

@@ -16,6 +16,7 @@ SHELLCHECK, MARKDOWNLINT = "# shellcheck disable=SC1\n", "<!-- markdownlint-disa
         ("a.sh", "shellcheck", "a=$((1 << b))\n" * 5000 + f"cat <<A\n{SHELLCHECK}A\n{SHELLCHECK}a\n", 5004),
         ("a.md", "markdownlint", "a " + "`" * 300_000 + f"\n``a ` {MARKDOWNLINT[:-1]}``\n{MARKDOWNLINT}", 3),
         ("a.md", "markdownlint", MARKDOWNLINT + "<!--" * 300_000, 1),
+        ("a.py", "pylint", "#" * 300_000 + " pylint: disable=a\n", 1),
         (
             "a.ts",
             "biome",
@@ -23,7 +24,7 @@ SHELLCHECK, MARKDOWNLINT = "# shellcheck disable=SC1\n", "<!-- markdownlint-disa
             2,
         ),
     ],
-    ids=["shifts", "backticks", "open comments", "no colon"],
+    ids=["shifts", "backticks", "open comments", "banner", "no colon"],
 )
 def test_a_silencer_is_found_beside_a_long_run(path, tool, text, line):
     found = suppressions_in(path, Source(text.encode()), TOOLS[tool].silencers)

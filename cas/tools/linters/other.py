@@ -9,7 +9,7 @@ from cas.tools.tool import Tool, own_files, sections, words
 _PLACE = r":(?P<line>\d+):(?P<column>\d+): "
 _SHELLCHECK = r"^#\s*shellcheck\s.*?\bdisable=(?P<rules>[\w,-]+)"
 _YAML_RULES = r"(?P<rules>(?: rule:\S+)*)\s*$"
-_MARKDOWN = r"(?i)^<!--\s*markdownlint-{}(?P<rules>\s[^>]*?)?\s*-->"
+_MARKDOWN = r"(?i)^<!--\s*markdownlint-{}(?P<rules>\s[^>]*?)?-->"
 
 TOOLS = (
     Tool(

@@ -28,6 +28,7 @@ RUFF_UNPARSED = (_INVALID_SYNTAX, *_FLAKE8_UNPARSED)
 
 _CODES = r"(?::\s*(?P<rules>[A-Z]+\d*(?:[,\s]+[A-Z]+\d+)*)\b)?"
 _IN_BRACKETS = r"(?:\s*\[(?P<rules>[^\]]*)\])?"
+_PYLINT = r"(?m)^[^#\n]*#.*\bpylint:"
 _LISTED = r"\s*=\s*(?P<rules>[\w-]+(?:\s*,\s*[\w-]+)*)"
 _NOQA = Form("noqa", rf"#\s*(?i:noqa)\b{_CODES}", "line")
 _FILE_NOQA = Form("noqa", rf"^#\s*flake8\s*[:=]\s*(?i:noqa)\b{_CODES}", "file")
@@ -56,7 +57,7 @@ _PYRIGHT = Tool(
     silencers=(
         *_TYPE_IGNORES,
         Form("pyright:", rf"#\s*pyright:\s*ignore\b{_IN_BRACKETS}", "line"),
-        Form("pyright:", r"(?P<rules>report\w+)\s*=\s*(?:false|none)", "file", opens=r"#\s*pyright:"),
+        Form("pyright:", r"\b(?P<rules>report\w+)\s*=\s*(?:false|none)", "file", opens=r"#\s*pyright:"),
         Form("pyright:", r"^#\s*pyright:\s*(?P<rules>basic|standard)\b", "file", aliases=True),
     ),
     steering=r"#\s*pyright:(?!\s*ignore)",
@@ -153,13 +154,13 @@ TOOLS = (
         silencers=(
             Form(
                 "pylint:",
-                rf"#.*\bpylint:\s*disable(?:-msg)?{_LISTED}",
+                rf"{_PYLINT}\s*disable(?:-msg)?{_LISTED}",
                 "scope",
                 rf"\bpylint:\s*enable{_LISTED}",
                 aliases=True,
             ),
-            Form("pylint:", rf"#.*\bpylint:\s*disable-next{_LISTED}", "next-line", aliases=True),
-            Form("pylint:", r"#.*\bpylint:\s*(?:skip-file|disable-all)", "file"),
+            Form("pylint:", rf"{_PYLINT}\s*disable-next{_LISTED}", "next-line", aliases=True),
+            Form("pylint:", rf"{_PYLINT}\s*(?:skip-file|disable-all)", "file"),
         ),
         steering=r"#.*pylint:\s*enable",
     ),
