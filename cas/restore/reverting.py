@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Mapping
+from functools import cache
 from itertools import takewhile
+from operator import attrgetter
+from os import stat_result
 from typing import NamedTuple
 
 from cas.diff.compare import changed_entries, compare_files
@@ -56,6 +59,7 @@ class Reverting:
         self._sides = [(step, *self._targets(step)) for step in reversal.steps]
         self._start = self.root = root
         self._moved: dict[bytes, bytes] = {}  # the renames that have been taken back so far
+        self._contents_of = cache(lambda root: {entry.hash for _, entry in trees.walk(self._batch, root)})
         self.conflicts: dict[bytes, str] = {}
         self.kept: dict[bytes, str] = {}
         self.unseen: set[bytes] = set()  # files to merge that are on disk, but that the snapshot left out
@@ -108,6 +112,8 @@ class Reverting:
                 self.conflicts[path] = "another session edited it at the same time"
             elif not change.before and self._is_older_than(step, path):
                 self.kept[path] = "it was there before, where no checkpoint saw it"
+            elif not change.before and self._may_be_moved_in(step, before, change, path):
+                self.kept[path] = "it is older than the change, and may come from where no checkpoint saw it"
             elif path in hidden:
                 self.unseen.add(path)
             else:
@@ -136,10 +142,26 @@ class Reverting:
 
     def _is_older_than(self, step: Step, path: bytes) -> bool:
         """Whether a file that seems new only came into sight, as it does by `git add --force`."""
+        return self._is_dated_before(step, path, attrgetter("st_ctime_ns"))
+
+    def _may_be_moved_in(self, step: Step, before: Target, change: _Change, path: bytes) -> bool:
+        """Whether a file that seems new may be one that was ignored, or outside the project, and renamed.
+
+        A rename keeps only the time of the last write. So does unpacking an archive, which is told apart by
+        the new folder that it usually makes.
+        """
+        folder = parent_of(path)
+        return (
+            self._is_dated_before(step, path, attrgetter("st_mtime_ns"))
+            and (not folder or Lookup(self._batch, before.root).get(folder) is not None)
+            and not (change.after and change.after.hash in self._contents_of(before.root))
+        )
+
+    def _is_dated_before(self, step: Step, path: bytes, time_of: Callable[[stat_result], int]) -> bool:
         start, status = step.before, self._disk.status(path)
         if isinstance(start, str) or start.tree != self._history.tree_id or not (status and status.st_size):
             return False
-        return status.st_ctime_ns // 10**6 < start.time - _CLOCKS_DIFFER
+        return time_of(status) // 10**6 < start.time - _CLOCKS_DIFFER
 
     def _is_unseen(self, path: bytes) -> bool:
         disk = self._disk
