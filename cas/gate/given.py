@@ -5,6 +5,7 @@ from __future__ import annotations
 from cas.errors import InputError
 from cas.gate.base import Base, named_base
 from cas.gate.baseline import StoredBaselines, git_base
+from cas.gate.held_work import past_stand_ins
 from cas.gate.request import Request
 from cas.gate.sides import Sides, judge, policy_for, refuse_incomplete, under
 from cas.gate.unseen import refuse_to_pass
@@ -22,6 +23,7 @@ def check_reports(history: History, reports: Reports, request: Request) -> Verdi
             "A command, --staged and --make-baseline need cas to run the tool, but --audit gives its report",
             "Leave out --audit",
         )
+    request = past_stand_ins(history, request, may_fetch=False)
     if request.base is not None:
         base: Base | None = named_base(history, request.base, may_fetch=False)
     else:

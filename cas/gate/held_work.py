@@ -7,10 +7,11 @@ from functools import cache, partial
 
 from cas.errors import InputError
 from cas.gate.base import default_base
-from cas.gate.baseline import Found, Held, origin_of
+from cas.gate.baseline import Found, Held, active_base, origin_of
+from cas.gate.request import Request
 from cas.history import lineage
 from cas.history.history import History
-from cas.history.record import Record, Series
+from cas.history.record import BACKFILL, Record, Series
 from cas.history.sessions import SESSION_START
 
 
@@ -30,10 +31,35 @@ def with_held_work(history: History, found: Mapping[Series, Found]) -> dict[Seri
     return {series: each._replace(holds=held(each)) for series, each in found.items()}
 
 
-def _is_branch_work(history: History, commit: str) -> bool:
+def past_stand_ins(history: History, request: Request, *, may_fetch: bool) -> Request:
+    """Prefer the merge base on a branch that nobody has audited in this working tree.
+
+    A backfilled, pulled or fetched audit stands in for the active one there. It may be of the branch's last
+    commit, and the branch would then be compared with itself.
+    """
+    if request.base is not None or request.start or request.git_base or not history.head:
+        return request
+    active = active_base(history)
+    record = active and active.record
+    has_stand_in = _has_only_stand_ins(history, record) if record else request.fetch is not None
+    if has_stand_in and _is_branch_work(history, history.head, may_fetch=may_fetch):
+        return request._replace(git_base=True)
+    return request
+
+
+def _has_only_stand_ins(history: History, record: Record) -> bool:
+    restored = history.tree_state.get("active", {}).get(history.branch_key)
+    origins = (origin_of(history, record, audit) for audit in record.audits)
+    return bool(record.audits) and all(
+        origin and origin.hash != restored and (origin.type == BACKFILL or origin.tree != history.tree_id)
+        for origin in origins
+    )
+
+
+def _is_branch_work(history: History, commit: str, *, may_fetch: bool = False) -> bool:
     """Whether a commit has work that the default branch lacks. False if there is no such branch."""
     try:
-        base = default_base(history, may_fetch=False)
+        base = default_base(history, may_fetch=may_fetch)
     except InputError:
         return False
     if base is None or base.commit == commit:

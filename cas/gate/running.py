@@ -10,6 +10,7 @@ from cas.errors import InputError
 from cas.findings.model import Audit
 from cas.gate.baseline import Found, active_base
 from cas.gate.bases import Bases
+from cas.gate.held_work import past_stand_ins
 from cas.gate.narrowing import Narrowed, Narrowing
 from cas.gate.on_demand import OnDemand
 from cas.gate.plans import Planner
@@ -52,6 +53,7 @@ class RunningCheck:
         runs: Runs,
         jobs: Sequence[Job],
     ) -> None:
+        request = past_stand_ins(history, request, may_fetch=True)
         self._history, self._judged, self._options, self._request = history, judged, options, request
         self._runs, self._jobs = runs, jobs
         names = [job.auditor.name for job in jobs if job.auditor.name]

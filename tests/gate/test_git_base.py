@@ -42,6 +42,31 @@ def test_a_bare_check_says_what_its_base_holds_and_a_git_base_judges_that_too(wo
     assert work.project.check(git_base=True, base="HEAD").passed
 
 
+def test_a_backfilled_audit_of_the_branch_does_not_excuse_it(work):
+    work.write("b.py", "import sys\n")
+    work.commit()
+    work.project.backfill()
+    assert failing(work.project.check()) == ["b.py"]
+    work.project.create()  # it carries the backfilled audit
+    assert failing(work.project.check(audits=work.ruff())) == ["b.py"]
+    work.project.audit()
+    assert work.project.check().passed
+
+
+def test_a_remotes_audit_of_the_branch_does_not_excuse_it(work, sandboxes, tmp_path):
+    remote = str(tmp_path / "remote")
+    work.project.audit()
+    work.write("b.py", "import sys\n")
+    work.commit()
+    work.project.audit()
+    work.project.push(remote)
+    work.git("clone", "-q", ".", str(work.root.parent / "clone"))
+    clone = sandboxes("clone", git=False)
+    assert failing(clone.project.check(remote=remote)) == ["b.py"]
+    clone.project.pull(remote)
+    assert failing(clone.project.check()) == ["b.py"]
+
+
 def test_the_active_checkpoint_still_serves_where_git_has_no_baseline(work):
     script(work, "lint.sh", "ruff check --output-format json")
     work.write("cas.toml", audits(ruff="./lint.sh"))
