@@ -7,6 +7,10 @@ from cas.readers.fields import Collector, excerpt, position_from_text
 
 
 class Reader(Collector):
+    # For reading by sections: an item up to its file's name, and the elements around the items.
+    ITEM = rb'<file\s++name=("[^"<]*+")'
+    PARENTS = ("checkstyle",)
+
     def __init__(self) -> None:
         super().__init__("")
         self._path = NO_FILE

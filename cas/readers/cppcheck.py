@@ -6,6 +6,10 @@ from cas.readers.fields import Collector, position_from_text
 
 
 class Reader(Collector):
+    # For reading by sections: an item up to its file's name, and the elements around the items.
+    ITEM = rb'<error\s[^<]*+<location(?:\s[^<]*?)??\sfile=("[^"<]*+")'
+    PARENTS = ("results", "errors")
+
     def __init__(self) -> None:
         super().__init__("cppcheck")
         self._error: dict[str, str] = {}

@@ -18,7 +18,7 @@ from cas.text import decode
 # A launcher may log a few lines of JSON around a report. A file of nothing else is refused early.
 _MAX_FOREIGN_VALUES = 1000
 _TAIL = 4096  # bytes of status lines after a report
-_XML_FORMATS = [name for name, format in FORMATS.items() if format.shapes == "<"]
+XML_FORMATS = [name for name, format in FORMATS.items() if format.shapes == "<"]
 
 
 class Extraction:
@@ -85,10 +85,10 @@ class Extraction:
         from cas.readers.text import has_findings
 
         before = self._data[:start]
-        return any(_find_xml(name, before) for name in _XML_FORMATS) or has_findings(before, self._origin)
+        return any(_find_xml(name, before) for name in XML_FORMATS) or has_findings(before, self._origin)
 
     def read_xml(self) -> None:
-        names = [self._format] if self._format else _XML_FORMATS
+        names = [self._format] if self._format else XML_FORMATS
         name = next((name for name in names if _find_xml(name, self._data)), None)
         if name is None:
             return
@@ -122,12 +122,12 @@ def holds_json_or_xml(data: bytes) -> bool:
         not data[:start].strip() or identify(data[start], framing.leading_keys(data, start))
     ):
         return True
-    return any(_find_xml(name, data) for name in _XML_FORMATS)
+    return any(_find_xml(name, data) for name in XML_FORMATS)
 
 
 def may_hold_json_or_xml(data: bytes) -> bool:
     """Whether anything in some output, quoted or not, looks like the start of such a report."""
-    return framing.find_json(data) is not None or any(_find_xml(name, data) for name in _XML_FORMATS)
+    return framing.find_json(data) is not None or any(_find_xml(name, data) for name in XML_FORMATS)
 
 
 def _find_xml(name: str, data: bytes, at: int = 0) -> re.Match[bytes] | None:

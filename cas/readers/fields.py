@@ -93,8 +93,8 @@ class Collector:
         shared = self._rules[Rule(rule or UNKNOWN_RULE, grade, url or "", fix_tags(fixable), suppressed)]
         self.audit.files[path or NO_FILE].append((line, column, end_line, end_column, shared, message))
 
-    def check_total(self, total: int) -> None:
-        listed = sum(map(len, self.audit.files.values()))
+    def check_total(self, total: int, elsewhere: int) -> None:
+        listed = elsewhere + sum(map(len, self.audit.files.values()))
         if total > listed:
             self.audit.fail(f"the report lists {listed:,} of its {total:,} findings")
 

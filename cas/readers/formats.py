@@ -13,8 +13,9 @@ class Format(NamedTuple):
     one of the `marks`, or after `=` just those. For XML it has a `Reader`, and the mark starts the root.
 
     A large report is read by sections if its reader takes each item of a list alone, whatever else the report
-    says. `file_member` then names the file in an item. In an object, `list_member` is that list, and the
-    reader insists on the `other_lists`.
+    says, or each line. `file_member` then names the file in an item. In an object, `list_member` is that
+    list, the reader insists on the `other_lists`, and the items depend on the `inherited` members. If the
+    report `has_total`, the reader's second argument is the number of findings in the sections.
     """
 
     module: str
@@ -23,6 +24,8 @@ class Format(NamedTuple):
     file_member: str = ""
     list_member: str = ""
     other_lists: tuple[str, ...] = ()
+    inherited: tuple[str, ...] = ()
+    has_total: bool = False
 
 
 # Where the marks of several fit, the first one counts.
@@ -44,8 +47,10 @@ FORMATS = {
     "pylint": Format(
         "cas.readers.pylint", "[{", ("symbol message-id", "messages statistics"), "path", "messages"
     ),
-    "mypy": Format("cas.readers.mypy", "L", ("file line message hint severity",)),
-    "pyright": Format("cas.readers.pyright", "{", ("generalDiagnostics",)),
+    "mypy": Format("cas.readers.mypy", "L", ("file line message hint severity",), "file"),
+    "pyright": Format(
+        "cas.readers.pyright", "{", ("generalDiagnostics",), "file", "generalDiagnostics", has_total=True
+    ),
     "pyrefly": Format("cas.readers.pyrefly", "{", ("errors stop_line", "=errors"), "path", "errors"),
     "bandit": Format("cas.readers.bandit", "{", ("errors generated_at",), "filename", "results", ("errors",)),
     "oxlint": Format(
@@ -72,6 +77,9 @@ FORMATS = {
         "cas.readers.rdjson",
         "{L",
         ("diagnostics source", "=diagnostics", "=diagnostics severity", "message location path range"),
+        "path",
+        "diagnostics",
+        inherited=("source", "severity"),
     ),
     "checkstyle": Format("cas.readers.checkstyle", "<", (r"<checkstyle[\s/>]",)),
     "cppcheck": Format("cas.readers.cppcheck", "<", (r'<results version="2">\s*+<cppcheck',)),

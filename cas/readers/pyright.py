@@ -37,7 +37,8 @@ class _Report(msgspec.Struct, rename="camel"):
     summary: _Summary = msgspec.field(default_factory=_Summary)
 
 
-def read(data: memoryview) -> list[Audit]:
+def read(data: memoryview, elsewhere: int = 0) -> list[Audit]:
+    """`elsewhere` is the number of findings that were cut out of the report as sections."""
     document = msgspec.json.decode(data, type=_Report)
     report, summary = Collector("pyright", document.version), document.summary
     for found in document.general_diagnostics:
@@ -46,5 +47,6 @@ def read(data: memoryview) -> list[Audit]:
         report.add(found.file, [*map(position_from_zero, span)], found.rule, found.severity, found.message)
     if summary.files_analyzed == 0:
         report.audit.fail("pyright analysed no files")
-    report.check_total(summary.error_count)  # under `--level`, it counts warnings that it does not list
+    # Under `--level`, it counts warnings that it does not list.
+    report.check_total(summary.error_count, elsewhere)
     return [report.audit]

@@ -16,23 +16,29 @@ from cas.version import VERSION
 
 WORTH_IT = 128 << 10
 # What a section comes to depends on the readers and on the tools' records. Raise the number when they change.
-_READING = f"{VERSION}+3"
+_READING = f"{VERSION}+4"
 
 
 class SectionCache:
-    """It has a row for each format, so that saving one tool's report does not cost another's its sections."""
+    """It has a row for each format and tool, so that saving one report does not cost another its sections."""
 
     def __init__(self, history: History) -> None:
         self._cache = history.store.cache
         self._prefix = cache_keys.SECTIONS + path_bytes(history.location.key) + b"\0"
-        self._known: dict[str, dict[int, Seen]] = {}
-        self._seen: dict[str, dict[int, Seen]] = {}
+        self._known: dict[str, dict[bytes, dict[int, Seen]]] = {}
+        self._seen: dict[tuple[str, bytes], dict[int, Seen]] = {}
 
-    def _known_of(self, format: str) -> dict[int, Seen]:
+    def _key(self, format: str, writer: bytes = b"") -> bytes:
+        return self._prefix + format.encode() + b"\0" + writer
+
+    def _known_of(self, format: str) -> dict[bytes, dict[int, Seen]]:
+        """Those of all tools, since a report may name its own only after its sections."""
         if format not in self._known:
-            version, keys, rows = self._cache.get(self._prefix + format.encode()) or (None, (), ())
-            is_current = version == _READING
-            self._known[format] = dict(zip(keys, map(Seen._make, rows), strict=True)) if is_current else {}
+            self._known[format] = {
+                writer: dict(zip(keys, map(Seen._make, rows), strict=True))
+                for writer, (version, keys, rows) in self._cache.group(self._key(format)).items()
+                if version == _READING
+            }
         return self._known[format]
 
     def read(self, report: bytes | str, name: str, format: str | None, tool: str | None) -> Audit | None:
@@ -60,10 +66,10 @@ class SectionCache:
         except DOUBTS as doubt:
             info("%s is decoded as a whole: %s", name, doubt)
             return None
-        self._seen.setdefault(layout.format, {}).update(sections.seen)
+        self._seen.setdefault((layout.format, sections.writer), {}).update(sections.seen)
         return audit
 
     def save(self) -> None:
-        for format, seen in self._seen.items():
-            if seen != self._known[format]:
-                self._cache.set(self._prefix + format.encode(), (_READING, list(seen), list(seen.values())))
+        for (format, writer), seen in self._seen.items():
+            if seen != self._known[format].get(writer):
+                self._cache.set(self._key(format, writer), (_READING, list(seen), list(seen.values())))

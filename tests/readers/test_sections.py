@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from functools import partial
 from itertools import product
+from xml.sax.saxutils import quoteattr
 
 import pytest
 from hypothesis import given, settings
@@ -11,7 +12,9 @@ from hypothesis import strategies as st
 
 from cas.findings.audits import encode_file, encode_reported
 from cas.findings.sections import Section
+from cas.readers.extraction import XML_FORMATS
 from cas.readers.formats import FORMATS
+from cas.readers.limits import MAX_NESTING
 from cas.readers.sections.cutting import layout_of
 from cas.readers.sections.pieces import Pieces
 from cas.readers.sections.reading import DOUBTS, Sections
@@ -118,6 +121,31 @@ ITEMS |= {
         "Text": message,
         "Pos": {"Filename": file, "Line": line},
     },
+    "pyright": lambda file, line, rule, message, variant: {
+        **({} if variant == 1 else {"file": file}),
+        "severity": "warning" if variant == 2 else "error",
+        "message": message,
+        "range": {"start": {"line": line, "character": 0}, "end": {"line": line, "character": 1}},
+        "rule": None if variant == 3 else rule,
+    },
+    "rdjson": lambda file, line, rule, message, variant: {
+        "message": None if variant == 1 else message,
+        "location": {"path": None if variant == 2 else file, "range": {"start": {"line": line}}},
+        "code": {"value": rule},
+        "severity": "INFO" if variant == 3 else None,
+        "source": {"name": "own"} if variant == 4 else None,
+        "related_locations": [{"location": {"path": "other.py"}}] * (variant == 5),
+    },
+}
+LINES = {format: ITEMS[format] for format in ("ruff", "code-climate", "rdjson")} | {
+    "mypy": lambda file, line, rule, message, variant: {
+        "file": file,
+        "line": line,
+        "message": "Revealed type" if variant == 1 else message,
+        "hint": None,
+        "code": None if variant == 3 else rule,
+        "severity": {1: "note", 2: "note", 4: "odd"}.get(variant, "error"),
+    }
 }
 # What stands beside the list in an object. Some frames add findings of their own, a warning or a failure.
 BESIDE = {
@@ -136,6 +164,14 @@ BESIDE = {
     "golangci-lint": lambda frame: {"Report": {"Error": "no" * (frame == 4)}},
     "eslint": lambda frame: {"metadata": {}},
     "pylint": lambda frame: {"statistics": {}},
+    "pyright": lambda frame: {
+        "version": f"1.{frame}",
+        "summary": {"filesAnalyzed": 0 if frame == 4 else 9, "errorCount": {5: 6, 6: 99}.get(frame, 3)},
+    },
+    "rdjson": lambda frame: {
+        "source": None if frame == 4 else {"name": "ruff" if frame == 5 else "lint"},
+        "severity": "ERROR" if frame == 6 else None,
+    },
 }
 
 
@@ -147,6 +183,52 @@ def json_list(format, findings, frame):
         beside = BESIDE[format](frame) if format in BESIDE else {}
         report = {**decoy, **beside, member: [] if decoy else report}
     return json.dumps(report, **STYLES[frame % 4])
+
+
+def json_lines(format, findings, frame):
+    lines = [json.dumps(LINES[format](*finding), **STYLES[frame % 2]) for finding in findings]
+    if odd := {4: "Found 99 errors.", 5: "", 6: '{"level": "info"}', 7: "[", 8: '{"a":'}.get(frame):
+        lines.insert(len(lines) // 2, odd)
+    ending = {2: "\r\n", 9: "\n\n", 10: "\r"}.get(frame, "\n")
+    tail = {1: "", 11: "\nFound 99 errors.\n", 12: "\n" * 5000, 13: '\n{"file": "a'}.get(frame, ending)
+    return ending.join(lines) + tail
+
+
+# What may stand after a finding in XML.
+ODD_XML = {
+    1: "<exception>no</exception>",
+    2: '<!-- <file name="x.py"> <error id="x"><location file="x.py"/> -->',
+    3: '<![CDATA[\n[{"filePath": "x.js", "messages": []}]\n]]>',
+    4: '<cppcheck version="9"/>',
+    5: '<checkstyle><error message="inner"/></checkstyle>',
+    6: '<error id="nowhere" severity="odd"/>',
+    7: '<error id="nowhere" msg="&#27;[1m&#7;" message="&#27;[1m&#7;"/>',
+    8: '<file name="x.py"/>',
+}
+
+
+def xml(format, findings, frame):
+    def item(file, line, rule, message, variant):
+        file, message, odd = quoteattr(file), quoteattr(message), ODD_XML.get(variant, "")
+        if format == "checkstyle":
+            return f'<file name={file}>\n<error line="{line}" source="{rule}" message={message}/>{odd}</file>'
+        places = f'<location file0="m.c" file={file} line="{line}"/><location file="step.c"/>'
+        return f'<error id="{rule}" severity="style" msg={message}>\n{places}</error>{odd}'
+
+    body = ("\r\n  " if frame == 2 else "\n").join(item(*finding) for finding in findings)
+    inside, outside = {
+        4: ("<!--", "-->"),
+        5: ('<file name="z.py">', '<error message="late"/></file>'),
+        6: ('<error id="around" msg="m">', "</error>"),
+        7: ("<a>" * (MAX_NESTING - 2), "</a>" * (MAX_NESTING - 2)),
+    }.get(frame, ("", ""))
+    body = inside + body + outside
+    if format == "checkstyle":
+        root = f'<checkstyle version="{frame}">\n{body}\n</checkstyle>\n'
+    else:
+        root = f'<results version="2">\n<cppcheck version="{frame}"/>\n<errors>{body}</errors></results>\n'
+    head = {1: "", 8: "Starting audit\n"}.get(frame, '<?xml version="1.0" encoding="UTF-8"?>\n')
+    return head + root + {9: root, 10: "Checkstyle ends with 99 errors.\n"}.get(frame, "")
 
 
 def sarif_result(file, line, rule, message, variant):
@@ -239,10 +321,12 @@ def text(usual, findings, frame):
 
 WRITERS = {
     **{format: partial(json_list, format) for format in ITEMS},
+    **{f"{format} lines": partial(json_lines, format) for format in LINES},
+    **{format: partial(xml, format) for format in XML_FORMATS},
     "sarif": sarif,
     "concise": partial(text, "{file}:{line}:1: {rule} {message}\n"),
     "full": partial(text, "{rule} {message}\n --> {file}:{line}:1\n  |\n1 | x\n  | ^\nhelp: do\n\n"),
-    "mypy": partial(text, "{file}:{line}: error: {message}  [misc]\n"),
+    "mypy text": partial(text, "{file}:{line}: error: {message}  [misc]\n"),
     "plain": partial(text, "{file}:{line}:1: warning: {message}\n"),
 }
 
@@ -255,7 +339,7 @@ def by_sections(data, known, tool=None):
         audit = sections.audit()
     except DOUBTS:
         return None
-    known.update(sections.seen)
+    known[sections.writer] = sections.seen
     return audit
 
 
@@ -278,7 +362,9 @@ def assert_same(audit, data, tool=None):
 
 
 def test_every_format_with_sections_is_tested():
-    assert {name for name, format in FORMATS.items() if format.file_member} <= WRITERS.keys()
+    assert {name for name, format in FORMATS.items() if format.file_member} <= {
+        kind.removesuffix(" lines") for kind in WRITERS
+    }
 
 
 @pytest.mark.parametrize("kind", WRITERS)
@@ -330,12 +416,27 @@ def runs(draw, variants):
 @given(data=st.data())
 def test_sections_give_what_a_whole_decode_gives(kind, data):
     known = {}
-    for findings, frame, name, damage in data.draw(runs(9 if kind in FORMATS else len(ODD_TEXT) + 1)):
+    for findings, frame, name, damage in data.draw(
+        runs(9 if kind.removesuffix(" lines") in FORMATS else len(ODD_TEXT) + 1)
+    ):
         report, tool = WRITERS[kind](findings, frame).encode(), tool_named(name or "")
         at = len(report) * damage // 100
         report = report[:at] + report[at + bool(damage) :]
         if audit := by_sections(report, known, tool):
             assert_same(audit, report, tool)
+
+
+@pytest.mark.parametrize("kind", ["pyright", "rdjson", *XML_FORMATS, *(f"{name} lines" for name in LINES)])
+def test_each_odd_finding_and_each_frame_after_the_usual_report(kind):
+    def report(variant, frame):
+        variants = [("a.py", 0), ("b.py", variant), ("c.py", 0), ("d.py", 0)]
+        return WRITERS[kind]([(file, 1, "F401", "m", variant) for file, variant in variants], frame).encode()
+
+    known = {}
+    assert by_sections(report(0, 0), known)
+    for variant, frame in product(range(9), range(15)):
+        if audit := by_sections(data := report(variant, frame), dict(known)):
+            assert_same(audit, data)
 
 
 @pytest.mark.parametrize("frame", range(4, 15))

@@ -106,3 +106,23 @@ def test_a_report_that_is_rewritten_meanwhile_saves_nothing_wrong(box, monkeypat
     with pytest.raises(cas.InputError, match="changed while it was read"):
         box.project.create(audits=path)
     assert not box.project.list()
+
+
+@pytest.mark.parametrize("together", [False, True])
+def test_two_tools_of_one_format_keep_their_own_sections(box, monkeypatch, together):
+    def sarif(tool):
+        """With sorted keys, both tools' sections start with the same bytes, and the name comes last."""
+        places = ([{"physicalLocation": {"artifactLocation": {"uri": file}}}] for file in ("a.py", "b.py"))
+        results = [{"locations": place, "message": {"text": tool}, "ruleId": "R"} for place in places]
+        return json.dumps({"runs": [{"results": results, "tool": {"driver": {"name": tool}}}]}).encode()
+
+    reports = [sarif("one"), sarif("two")]
+    for audits in [reports] if together else reports:
+        box.project.create(audits=audits)
+    monkeypatch.setattr(reading.Sections, "_decode", lambda *_: pytest.fail("a section was decoded again"))
+    for audits in (*reports, reports):
+        box.project.create(audits=audits)
+    assert Counter((found.tool, found.message) for found in box.project.findings()) == {
+        ("one", "one"): 2,
+        ("two", "two"): 2,
+    }

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from zlib import crc32
 
 from blake3 import blake3
@@ -30,7 +30,6 @@ class Cut(Struct, gc=False):
     start: int
     length: int
     digest: bytes
-    seen: Seen | None
 
 
 def digest_of(data: bytes | memoryview) -> bytes:
@@ -42,51 +41,68 @@ def layout_of(report: Pieces, format: str | None, origin: Origin) -> Layout:
     head = bytes(report.read(0, _HEAD))
     if b"\x1b" in head or encoding_of(head) != "utf-8":
         raise NotSectionsError("it has colours, or is not plain UTF-8")
+    if framing.find_json(head) == 0:
+        return _json_layout(head, format)
     if format in (None, "text") and not may_hold_json_or_xml(head):
         from cas.readers.sections.text_blocks import TextLayout
 
         return TextLayout(head, origin)
-    if framing.find_json(head) != 0:
-        raise NotSectionsError("it does not start with JSON")
-    name = format or identify(head[0], framing.leading_keys(head, 0))
+    from cas.readers.sections.xml_items import XmlLayout, format_of
+
+    if (name := format_of(head)) and format in (None, name):
+        return XmlLayout(name, origin)
+    raise NotSectionsError("it does not start with JSON or XML")
+
+
+def _json_layout(head: bytes, format: str | None) -> Layout:
+    keys = framing.leading_keys(head, 0)
+    name = format or identify(head[0], keys)
     if name == "sarif":
         from cas.readers.sections.sarif_results import SarifLayout
 
         return SarifLayout(name, "results")
-    if name in FORMATS and FORMATS[name].file_member:
-        from cas.readers.sections.json_lists import ListLayout
+    if name not in FORMATS or not FORMATS[name].file_member:
+        raise NotSectionsError("its format has no sections")
+    from cas.readers.sections.json_lists import ListLayout
 
-        if head.startswith(b"["):
-            return ListLayout(name)
-        if member := FORMATS[name].list_member:
-            return ListLayout(name, member)
-    raise NotSectionsError("its format has no sections")
+    member = FORMATS[name].list_member
+    if head.startswith(b"["):
+        return ListLayout(name)
+    if "L" in FORMATS[name].shapes and not (member and member in keys):
+        from cas.readers.sections.json_lines import LinesLayout
+
+        return LinesLayout(name)
+    if not member:
+        raise NotSectionsError("it is not a list")
+    return ListLayout(name, member)
 
 
-def cut(report: Pieces, layout: Layout, known: Mapping[int, Seen]) -> list[Cut]:
-    """The sections in their order. There is at least one."""
+def cut(report: Pieces, layout: Layout, known: Iterable[Mapping[int, Seen]]) -> list[Cut]:
+    """The sections in their order. There is at least one. `known` has those of some earlier reports."""
     cuts: list[Cut] = []
     names = set()
+    tables = list(known)
     at, sight, opening = 0, _HEAD, None
     while not (opening := layout.first(report.read(0, sight))) and sight < min(report.size, _MAX_HEAD):
         sight *= 4
     while opening:
         gap, first_bytes, name = opening
         at += gap
-        seen = known.get(key := crc32(first_bytes))
-        if seen:
-            length = seen.length
-            piece = report.read(at, length + _AHEAD)
-            opening = layout.following(piece[length:])
-        # The same bytes are not the same section if more findings of its file follow them.
-        if seen and opening and opening[2] != name and digest_of(piece[:length]) == seen.digest:
-            digest = seen.digest
-        elif length := _length(report, layout, at, name, seen.length if seen else 0):
+        key, length = crc32(first_bytes), 0
+        for table in tables:
+            if seen := table.get(key):
+                length, digest = seen.length, seen.digest
+                piece = report.read(at, length + _AHEAD)
+                opening = layout.following(piece[length:])
+                # The same bytes are not the same section if more findings of its file follow them.
+                if opening and opening[2] != name and digest_of(piece[:length]) == digest:
+                    break
+        else:
+            if not (length := _length(report, layout, at, name, length)):
+                break
             piece = report.read(at, length + _AHEAD)
             opening, digest = layout.following(piece[length:]), digest_of(piece[:length])
-        else:
-            break
-        cuts.append(Cut(key, at, length, digest, seen if seen and seen.digest == digest else None))
+        cuts.append(Cut(key, at, length, digest))
         at += length
         if name not in names:
             names.add(name)

@@ -20,6 +20,11 @@ _ENDS_ITEM = rb"\s*+(?:,\s*+\{|\])"
 _MAX_DEPTH = 12  # of the objects around a file's name, within an item
 
 
+def naming(format: str) -> bytes:
+    """The pattern of the member that names an item's file. The name is its group."""
+    return rb'"%b":\s*+(%b)' % (FORMATS[format].file_member.encode(), _STRING)
+
+
 def as_list(section: memoryview) -> memoryview:
     return memoryview(b"".join((b"[", section, b"]")))
 
@@ -38,7 +43,7 @@ class ListLayout:
         self.format = format
         self._member = member
         self._start = (rb'"%b":\s*+' % member.encode() if member else rb"\A") + rb"\[[ \t\r\n]*+(?=\{)"
-        self._name = re.compile(rb'"%b":\s*+(%b)' % (FORMATS[format].file_member.encode(), _STRING))
+        self._name = re.compile(naming(format))
 
     def first(self, head: memoryview) -> Opening | None:
         return self._opening(head, re.search(self._start, head))
@@ -98,26 +103,46 @@ def _is_json(data: memoryview) -> bool:
     return True
 
 
-class _ListFrame:
-    context = b""
+class ItemReader:
+    """A format's reader, for the parts of one report. `frame` is the audit of the part that is no section."""
 
+    def __init__(self, format: str, frame: bytes, *elsewhere: int) -> None:
+        self._read: Callable[..., list[Audit]] = import_module(FORMATS[format].module).read
+        self.frame: Audit
+        (self.frame,) = self._read(memoryview(frame), *elsewhere)
+        self._tool = self.frame.tool  # the audit may be given another name before a section is decoded
+
+    def read(self, report: memoryview) -> Audit:
+        audits = self._read(report)
+        if [audit.tool for audit in audits] != [self._tool]:
+            raise NotSectionsError("its findings name their own tools")
+        return audits[0]
+
+
+class _ListFrame:
     def __init__(self, format: str, member: str, head: bytes, tail: bytes) -> None:
-        marked = with_marker(head, tail)
+        self._format, self._bytes = format, head + tail
+        marked, members = with_marker(head, tail), {}
         if member:
-            marked = bytes(msgspec.json.decode(marked, type=dict[str, msgspec.Raw]).get(member, b"[]"))
+            members = msgspec.json.decode(marked, type=dict[str, msgspec.Raw])
+            marked = bytes(members.get(member, b"[]"))
         if msgspec.json.decode(marked, type=list[msgspec.Raw]) != [msgspec.Raw(MARKER)]:
             raise NotSectionsError("its sections are not the whole list of its findings")
-        self._read: Callable[[memoryview], list[Audit]] = import_module(FORMATS[format].module).read
-        self._audit: Audit
-        (self._audit,) = self._read(memoryview(head + tail))
+        self._items = ItemReader(format, self._bytes)
+        self.tool = self._items.frame.tool
         # A section is read as a report of its own, which has no other member but those that a reader needs.
+        needed = {name: members[name] for name in FORMATS[format].inherited if name in members}
         lists = dict.fromkeys((*FORMATS[format].other_lists, member), ())
-        self._before, _, after = msgspec.json.encode(lists if member else ()).rpartition(b"]")
+        self.context = msgspec.json.encode({**needed, **lists} if member else ())
+        self._before, _, after = self.context.rpartition(b"]")
         self._after = b"]" + after
 
-    def read(self, section: memoryview) -> tuple[Audit, None]:
-        (audit,) = self._read(memoryview(b"".join((self._before, section, self._after))))
-        return audit, None
+    def read(self, section: memoryview) -> tuple[Audit, int]:
+        """The number is that of its findings."""
+        audit = self._items.read(memoryview(b"".join((self._before, section, self._after))))
+        return audit, sum(map(len, audit.files.values()))
 
-    def finish(self, notes: list[None]) -> Audit:
-        return self._audit
+    def finish(self, notes: list[int]) -> Audit:
+        if FORMATS[self._format].has_total:
+            return ItemReader(self._format, self._bytes, sum(notes)).frame
+        return self._items.frame

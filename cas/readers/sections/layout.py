@@ -6,6 +6,7 @@ valid alone, in such a way that the whole report can mean nothing but their sum.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from typing import Any, Protocol
 
@@ -24,7 +25,8 @@ class NotSectionsError(Exception):
 class Frame(Protocol):
     """A report without its sections."""
 
-    # All that the findings of a section depend on, besides its own bytes.
+    tool: str  # as far as the report names it: the sections of each are cached apart
+    # All else that the findings of a section depend on, besides its own bytes.
     context: bytes
 
     def read(self, section: memoryview) -> tuple[Audit, Any]:
@@ -48,3 +50,25 @@ class Layout(Protocol):
 
     def frame(self, head: bytes, tail: bytes) -> Frame:
         """The frame that the bytes before the first section and after the last one make."""
+
+
+class PatternLayout:
+    """Sections that end where the next one starts, so the last file's findings stay in the frame.
+
+    `item` matches a finding from its start to its file's name, which is the pattern's only group.
+    """
+
+    def __init__(self, format: str, item: bytes) -> None:
+        self.format = format
+        self._item = re.compile(item)
+
+    def first(self, head: memoryview) -> Opening | None:
+        found = self._item.search(head)
+        return found and (found.start(), found[0], found[1])
+
+    def following(self, ahead: memoryview) -> Opening | None:
+        found = self._item.match(ahead)
+        return found and (0, found[0], found[1])
+
+    def length(self, piece: memoryview, name: bytes) -> int | None:
+        return next((found.start() for found in self._item.finditer(piece) if found[1] != name), None)

@@ -19,21 +19,25 @@ from cas.readers.sections.pieces import Pieces
 
 # msgspec's errors are ValueErrors.
 DOUBTS = (NotSectionsError, UnreadableError, InputError, OSError, ValueError, RecursionError)
+Known = Mapping[bytes, Mapping[int, Seen]]
 
 
 class Sections:
-    """Reads one report, or raises one of `DOUBTS`. `tool` is the name that `interpret` goes by."""
+    """Reads one report, or raises one of `DOUBTS`. `tool` is the name that `interpret` goes by.
 
-    def __init__(
-        self, report: Pieces, layout: Layout, known: Mapping[int, Seen], tool: str, interpret: Interpret
-    ) -> None:
+    `known` has what was `seen` of the last report of each `writer` of this format.
+    """
+
+    def __init__(self, report: Pieces, layout: Layout, known: Known, tool: str, interpret: Interpret) -> None:
         self._report = report
         self._format = layout.format
         self._interpret = interpret
-        self._cuts = cut(report, layout, known)
+        self._cuts = cut(report, layout, known.values())
         start, end = self._cuts[0].start, self._cuts[-1].start + self._cuts[-1].length
         self._frame = layout.frame(bytes(report.read(0, start)), bytes(report.read(end, report.size - end)))
-        self._context = digest_of(tool.encode() + b"\0" + self._frame.context)
+        self.writer = repr((tool, self._frame.tool)).encode()
+        self._known = known.get(self.writer, {})
+        self._context = digest_of(self.writer + self._frame.context)
         self.seen: dict[int, Seen] = {}  # what to know next time
 
     def audit(self) -> Audit:
@@ -41,8 +45,8 @@ class Sections:
         found: list[tuple[str, MutableSequence[Row]]] = []
         notes = []
         for each in self._cuts:
-            seen, blob = each.seen, None
-            if seen is None or seen.context != self._context:
+            seen, blob = self._known.get(each.key), None
+            if seen is None or seen.digest != each.digest or seen.context != self._context:
                 files, note = self._decode(each)
                 if len(files) > 1:
                     found += files.items()

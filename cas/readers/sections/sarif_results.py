@@ -26,8 +26,10 @@ class _SarifFrame:
             raise NotSectionsError("its sections are not the results of its only run")
         run = replace(runs[0], results=[])
         (self._audit,) = sarif.audits_of(replace(log, runs=[run]))
-        self._tool = self._audit.tool  # the audit may be given another name before a section is decoded
-        beside = Audit(self._tool)
+        # Each category is a series of its own, and is cached apart.
+        self.tool = f"{self._audit.tool}/{self._audit.category}"
+        self._name = self._audit.tool  # the audit may be given another name before a section is decoded
+        beside = Audit(self._name)
         self._results, self._warnings = sarif.Results(run, beside), beside.warnings
         self._room = limits.MAX_MESSAGES_LENGTH
         # The id of a run differs each time, and has no part in its findings.
@@ -35,7 +37,7 @@ class _SarifFrame:
 
     def read(self, section: memoryview) -> tuple[Audit, int]:
         """The number is how much of the limit on messages the section uses."""
-        audit, messages = Audit(self._tool), Messages(self._room)
+        audit, messages = Audit(self._name), Messages(self._room)
         results = msgspec.json.decode(as_list(section), type=list[Result], strict=False)
         self._results.add(results, audit.files, messages)
         audit.warnings = self._warnings

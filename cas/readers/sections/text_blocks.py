@@ -17,7 +17,7 @@ from cas.readers.encoding import lines_of
 from cas.readers.extraction import may_hold_json_or_xml
 from cas.readers.origin import Origin
 from cas.readers.remarks import Remarks
-from cas.readers.sections.layout import Frame, NotSectionsError, Opening
+from cas.readers.sections.layout import Frame, NotSectionsError, PatternLayout
 from cas.readers.text_lines import Scanner, is_fresh_start
 from cas.text import encoding_of
 
@@ -28,24 +28,11 @@ _HEADED = rb"(?m)^(?!help: |info: )\w[^\n]*+\n *+--> " + _PLACE + rb"\r?\n"
 _Note = tuple[tuple[str, ...], tuple[str, ...], int, int]
 
 
-class TextLayout:
-    format = "text"
-
+class TextLayout(PatternLayout):
     def __init__(self, head: bytes, origin: Origin) -> None:
         self._origin = origin
         self._is_headed = b"--> " in head and bool(re.search(_HEADED, head))
-        self._finding = re.compile(_HEADED if self._is_headed else _LOCATED)
-
-    def first(self, head: memoryview) -> Opening | None:
-        found = self._finding.search(head)
-        return found and (found.start(), found[0], found[1])
-
-    def following(self, ahead: memoryview) -> Opening | None:
-        found = self._finding.match(ahead)
-        return found and (0, found[0], found[1])
-
-    def length(self, piece: memoryview, name: bytes) -> int | None:
-        return next((found.start() for found in self._finding.finditer(piece) if found[1] != name), None)
+        super().__init__("text", _HEADED if self._is_headed else _LOCATED)
 
     def frame(self, head: bytes, tail: bytes) -> Frame:
         return _TextFrame(head, tail, self._origin, self._is_headed)
@@ -60,8 +47,8 @@ class _TextFrame:
             raise NotSectionsError("its findings start or end in another layout")
         # The whole output tells which tool wrote it. `finish` sees whether the frame alone told the same.
         self._remarks, tools = self._judge(_styles(self._tail), ())
-        self._tool = min(tools)
-        self.context = repr((self._tool, self._tool in self._remarks.totals, is_headed)).encode()
+        self.tool = min(tools)
+        self.context = repr((self.tool in self._remarks.totals, is_headed)).encode()
 
     def _scan(self, lines: list[str]) -> Scanner:
         scan = Scanner(lines, self._origin)
@@ -76,10 +63,10 @@ class _TextFrame:
         return remarks, {tools.get(style, style) for style in styles}
 
     def _audit(self, scan: Scanner) -> Audit:
-        if any(text.leans_on_previous(line, self._tool) for line in scan.found if line.grade == "note"):
+        if any(text.leans_on_previous(line, self.tool) for line in scan.found if line.grade == "note"):
             raise NotSectionsError("a note may explain the finding before it")
-        audits = text.audits_of(scan.found, dict.fromkeys(_styles(scan), self._tool), "", self._remarks)
-        return audits[0] if audits else Audit(self._tool)
+        audits = text.audits_of(scan.found, dict.fromkeys(_styles(scan), self.tool), "", self._remarks)
+        return audits[0] if audits else Audit(self.tool)
 
     def read(self, section: memoryview) -> tuple[Audit, _Note]:
         lines = _plain_lines(bytes(section))
@@ -97,8 +84,8 @@ class _TextFrame:
         )
         audit = self._audit(self._tail)
         if (
-            tools != {self._tool}
-            or (self._tool in remarks.totals) != (self._tool in self._remarks.totals)
+            tools != {self.tool}
+            or (self.tool in remarks.totals) != (self.tool in self._remarks.totals)
             or remarks.unread
             or (not self._origin.tool and text.all_clear(remarks, [audit]))
         ):
