@@ -28,7 +28,8 @@ class Found(NamedTuple):
         """Whether it silences every tool and rule that a later one does."""
         mine, theirs = self.suppression.rules, later.suppression.rules or ("*",)
         has_rules = not mine or all(any(stands_for(name, rule) for name in mine) for rule in theirs)
-        return has_rules and set(later.tools) <= set(self.tools)
+        is_as_strong = later.suppression.form.weakens or not self.suppression.form.weakens
+        return has_rules and is_as_strong and set(later.tools) <= set(self.tools)
 
 
 class Pairing:

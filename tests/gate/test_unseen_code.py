@@ -94,3 +94,56 @@ def test_edits_that_no_tool_saw_are_named(repo):
         "ruff still cannot parse old.py, so its edits are not checked",
         "The sparse checkout leaves 1 changed file unchecked, such as far/a.py",
     ]
+    with pytest.raises(cas.InputError, match="cannot parse old"):
+        repo.project.check(forbid=["unchecked"])
+    repo.git("mv", "old.py", "older.py")
+    with pytest.raises(cas.InputError, match="cannot parse older"):
+        repo.project.check(forbid=["unchecked"])
+    repo.write("older.py", "def f(:\n    pass\n")
+    with pytest.raises(cas.InputError, match="sparse checkout"):
+        repo.project.check(forbid=["unchecked"])
+
+
+@pytest.mark.parametrize("files", [True, False])
+def test_a_line_that_comes_back_since_an_older_baseline_does_not_pass(repo, files):
+    repo.write("a.py", "import os\nimport re\n")
+    repo.commit()
+    repo.project.create(audits=repo.ruff(), files=files)
+    branch_off(repo, {"a.py": "import re\n"})
+    repo.write("a.py", "import re\nx = 1\n")
+    assert repo.project.check(audits=repo.ruff(), base="main").passed
+    repo.write("a.py", "import os\nimport re\n")
+    with pytest.raises(cas.InputError, match=r"F401 at a\.py:1 may be new"):
+        repo.project.check(audits=repo.ruff(), base="main")
+
+
+@pytest.mark.usefixtures("tools_on_path")
+def test_the_base_sees_the_ignored_files_that_links_settings_and_imports_lead_to(repo):
+    repo.write("gen/__init__.py", "")
+    repo.write("gen/shared.toml", '[lint]\nselect = ["I"]\n')
+    (repo.root / "link.py").symlink_to("gen/__init__.py")
+    settings = {".gitignore": "gen/\n", "ruff.toml": 'extend = "gen/shared.toml"\n'}
+    branch_off(repo, settings | {"a.py": "import requests\n\nimport gen\n"})
+    repo.write("a.py", "import gen\nimport requests\n")
+    assert [each.rule for each in repo.project.check().failing] == ["I001"]
+
+
+@pytest.mark.parametrize(
+    ("path", "before", "after", "is_listed"),
+    [
+        ("a.js", "", "/* eslint eqeqeq: warn */", True),
+        ("a.js", "", '/* eslint "max-len": ["error", 500] */', True),
+        ("a.js", "", '/* eslint eqeqeq: "error", no-var: [2] */', False),
+        ("a.js", "/* eslint eqeqeq: 1 */", "/* eslint eqeqeq: 0 */", True),
+        ("a.js", "/* eslint eqeqeq: 0 */", "/* eslint eqeqeq: 1 */", False),
+        ("a.py", "", "# pyright: reportReturnType=warning", True),
+        ("a.c", "", '#pragma GCC diagnostic warning "-Wshadow"', True),
+        ("a.rs", "fn f() {}", "#[warn(clippy::eq_op)]\nfn f() {}", True),
+        ("a.rs", "", "#![warn(clippy::pedantic)]", False),
+    ],
+)
+def test_a_rule_that_the_source_weakens_counts_as_silenced(folder, path, before, after, is_listed):
+    folder.write(path, before + "\n")
+    folder.project.create(audits=audit())
+    folder.write(path, after + "\n")
+    assert folder.project.check(audits=audit(), forbid=["silenced"]).passed != is_listed

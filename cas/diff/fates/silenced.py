@@ -49,7 +49,8 @@ class _Suppressions:
 
 
 def _read_suppressions(tool: Tool, file: AuditedFile) -> _Suppressions:
-    return _Suppressions(suppressions_in(file.path, file.source, tool.silencers) if file.source else [])
+    forms = [form for form in tool.silencers if not form.weakens]
+    return _Suppressions(suppressions_in(file.path, file.source, forms) if file.source else [])
 
 
 def _forms_in_strings(tool: Tool, file: AuditedFile) -> list[Form]:
@@ -118,7 +119,7 @@ class Silencing:
     @cached_property
     def _new_in_other_modules(self) -> list[tuple[str, Suppression]]:
         """The suppressions that the change adds, of those that reach beyond their own file."""
-        forms = [form for form in self._tool.silencers if form.attribute]
+        forms = [form for form in self._tool.silencers if form.attribute and not form.weakens]
         if not any(form.reach == "module" for form in forms):
             return []
 

@@ -16,15 +16,17 @@ _GOLANGCI_NOLINT = r"^//\s*nolint(?::\s*(?P<rules>[\w-]+(?:\s*,\s*[\w-]+)*)|\s|$
 _CPPCHECK_RULES = r"(?:\s+|(?=\[))(?P<rules>\[[^\]]*\]|[\w*]+)"
 _PRAGMA = r"^#\s*pragma\s+(?:GCC|clang)\s+"
 _CONDITIONS = r"^\s*#\s*(?:if|ifn?def|elif)\b"  # the preprocessor may then hide code from the tool
+_IGNORED = Form(
+    "diagnostic",
+    rf'{_PRAGMA}diagnostic\s+ignored\s+"(?P<rules>[^"]*)"',
+    "region",
+    rf"{_PRAGMA}diagnostic\s+pop",
+    attribute=True,
+    aliases=True,
+)
 _PRAGMAS = (
-    Form(
-        "diagnostic",
-        rf'{_PRAGMA}diagnostic\s+ignored\s+"(?P<rules>[^"]*)"',
-        "region",
-        rf"{_PRAGMA}diagnostic\s+pop",
-        attribute=True,
-        aliases=True,
-    ),
+    _IGNORED,
+    _IGNORED._replace(pattern=_IGNORED.pattern.replace("ignored", "warning"), weakens=True),
     Form("system_header", rf"{_PRAGMA}system_header", "region", attribute=True),
 )
 
@@ -63,6 +65,8 @@ TOOLS = (
         silencers=(
             *_rust_attributes("allow"),
             *_rust_attributes("expect"),
+            # `#![warn(...)]` is left out, since that is how a crate turns lints on.
+            _rust_attributes("warn")[0]._replace(weakens=True),
             Form("not(clippy)", r"^#\[\s*cfg\s*\(\s*not\s*\(\s*clippy\s*\)", "statement", attribute=True),
         ),
         steering=r"#!?\[(?:warn|deny|forbid|cfg)\(|\bmod \w+;",

@@ -58,6 +58,13 @@ _PYRIGHT = Tool(
         *_TYPE_IGNORES,
         Form("pyright:", rf"#\s*pyright:\s*ignore\b{_IN_BRACKETS}", "line"),
         Form("pyright:", r"\b(?P<rules>report\w+)\s*=\s*(?:false|none)", "file", opens=r"#\s*pyright:"),
+        Form(
+            "pyright:",
+            r"\b(?P<rules>report\w+)\s*=\s*(?:warning|information|hint)",
+            "file",
+            opens=r"#\s*pyright:",
+            weakens=True,
+        ),
         Form("pyright:", r"^#\s*pyright:\s*(?P<rules>basic|standard)\b", "file", aliases=True),
     ),
     steering=r"#\s*pyright:(?!\s*ignore)",

@@ -43,6 +43,12 @@ def _disables(prefix: str) -> tuple[Form, ...]:
     )
 
 
+def _eslint_sets(value: str, *, weakens: bool = False) -> Form:
+    """A comment such as `/* eslint eqeqeq: off */`, which gives rules this value."""
+    pattern = rf"""(?<![\w@/-])(?P<rules>[\w@/-]+)["']?\s*:\s*{value}"""
+    return Form("eslint", pattern, "file", opens=r"/\*\s*eslint\s", weakens=weakens)
+
+
 _BIOME_RULES = r"\s+(?P<rules>(?:[\w/]++(?:\([^)]*\))?\s*)+):"
 
 TOOLS = (
@@ -71,12 +77,8 @@ TOOLS = (
         unparsed=(ESLINT_UNPARSED,),
         silencers=(
             *_disables("eslint"),
-            Form(
-                "eslint",
-                r"""(?<![\w@/-])(?P<rules>[\w@/-]+)["']?\s*:\s*\[?\s*["']?(?:off|0)\b""",
-                "file",
-                opens=r"/\*\s*eslint\s",
-            ),
+            _eslint_sets(r"""\[?\s*["']?(?:off|0)\b"""),
+            _eslint_sets(r"""(?:\[?\s*["']?(?:warn|1)\b|\[\s*["']?(?:error|2)["']?\s*,)""", weakens=True),
         ),
         steering=r"/\*\s*eslint\s",
         far_rules=("*/*",),
