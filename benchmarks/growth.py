@@ -118,6 +118,14 @@ def silencers(size: int, edited: bool) -> State:
     return _linted({"code.py": "".join(f"v{at} = bad({at}){'  # noqa' * edited}\n" for at in range(size))})
 
 
+def regions(size: int, edited: bool) -> State:
+    """Each silencer covers one line until another comment ends it. Editing brings every other one."""
+    region = "# pylint: disable=R1\nv{0} = bad({0})\n# pylint: enable=R1\n"
+    texts = (region if edited or at % 2 else "v{0} = bad({0})\n" for at in range(size))
+    files = {"code.py": "".join(text.format(at) for at, text in enumerate(texts))}
+    return State(files, [] if edited else _linted(files, ["pylint"]).findings[::2])
+
+
 def rules(size: int, edited: bool) -> State:
     """Editing turns every other rule off."""
     files, findings, _ = _linted(_modules(size // 4, False))
@@ -131,12 +139,12 @@ def owners(size: int, edited: bool) -> State:
 
 
 def goals(size: int, edited: bool) -> State:
-    """Each of them goes over all the findings, so the project stays as it is."""
+    """Each folder has its own."""
     tables = (
         f'[[goals]]\nname = "goal{at}"\npaths = ["part{at}"]\n[[budgets]]\nmax = 9\npaths = ["part{at}"]\n'
         for at in range(size)
     )
-    return _linted(_modules(200, not edited) | {"cas.toml": "".join(tables)})
+    return _linted(_modules(size, not edited) | {"cas.toml": "".join(tables)})
 
 
 def acceptances(size: int, edited: bool) -> State:
@@ -149,6 +157,12 @@ def acceptances(size: int, edited: bool) -> State:
         acceptance = said._replace(code=Line("code.py", source, number).code).named()
         files[acceptance.path] = acceptance.encode().decode()
     return _linted(files)
+
+
+def stale_acceptances(size: int, edited: bool) -> State:
+    """Their lines have all been rewritten, and still have findings."""
+    files = acceptances(size, edited).files
+    return _linted(files | {"code.py": files["code.py"].replace("value_a", "other")})
 
 
 def tags(size: int, edited: bool) -> State:
@@ -173,7 +187,7 @@ LARGE_INPUTS = (
         "one line put at the top of {:,} KiB that have a finding",
         large_file_with_a_finding,
         31 << 10,
-        ("create",),
+        ("check", "create", "diff"),
     ),
 )
 MANY_OF_A_KIND = (
@@ -183,10 +197,12 @@ MANY_OF_A_KIND = (
     Case("{:,} files renamed and edited", renames, 2000),
     Case("{:,} identical files renamed and edited", identical_renames, 2000),
     Case("{:,} new silencers", silencers, 8000, ("check", "create", "diff")),
+    Case("{:,} silenced regions in one file", regions, 4000, ("check", "create", "diff")),
     Case("{:,} rules, half of them turned off", rules, 8000, ("check", "create", "trend --by rule")),
     Case("{:,} owners", owners, 2000, ("create", "trend --by owner", "next")),
-    Case("{:,} goals and budgets", goals, 200, ("check", "create", "goals")),
+    Case("{:,} goals and budgets", goals, 500, ("check", "create", "goals")),
     Case("{:,} acceptances", acceptances, 1000, ("check", "accept --list")),
+    Case("{:,} stale acceptances", stale_acceptances, 1000, ("check", "accept --list")),
     Case("{:,} tags", tags, 8000, ("create ARGUMENTS", "list ARGUMENTS")),
 )
 

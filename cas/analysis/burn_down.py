@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from cas.analysis.cleared import cleared_folders
+from cas.analysis.cleared import ClearedFolders
 from cas.analysis.grouping import Grouping
 from cas.analysis.hiding import Hidden
-from cas.analysis.line import Station, audited
+from cas.analysis.indexed_line import IndexedLine
+from cas.analysis.line import audited
 from cas.analysis.trend import pace_of, trend
 from cas.findings import MATCHER_VERSION
 from cas.history.catalog import Listed
@@ -51,16 +52,23 @@ def burn_downs(
     known: dict[bytes, Any] = dict(unpack(frames.decode(frame))) if frame else {}
     if missing := {key: goal for key, goal in zip(keys, goals, strict=True) if key not in known}:
         stations = audited(history, line)
-        known |= {key: _burn_down(history, stations, goal, owners) for key, goal in missing.items()}
+        if not stations:
+            return [BurnDown() for _ in goals]
+        indexed = IndexedLine(history, stations)
+        folders = ClearedFolders(indexed)
+        known |= {key: _burn_down(indexed, folders, goal, owners) for key, goal in missing.items()}
         frame = frames.encode(pack([(key, known[key]) for key in keys]))
         history.store.cache.offer([(cache_keys.GOALS, frame, line[-1].hash)])
     return [BurnDown._make(known[key]) for key in keys]
 
 
-def _burn_down(history: History, stations: Sequence[Station], goal: Goal, owners: Owners | None) -> BurnDown:
+def _burn_down(line: IndexedLine, folders: ClearedFolders, goal: Goal, owners: Owners | None) -> BurnDown:
+    history = line.history
     grouping = Grouping(None, filter_of(history, goal, owners))
-    points = trend(history, stations, grouping).points
-    if not points or grouping.unknown_tools():
+    stations = line.narrowed(grouping.chosen)
+    now = line.open_by_file if grouping.needs_files else line.open_by_rule
+    points = trend(history, stations, grouping, now.among(grouping.chosen)).points
+    if grouping.unknown_tools():
         return BurnDown()
     # The time before a goal's rules were turned on is no part of its story.
     start = next((at for at, point in enumerate(points) if point.open), 0)
@@ -74,7 +82,7 @@ def _burn_down(history: History, stations: Sequence[Station], goal: Goal, owners
             still_hidden = hidden.counts.total()
         if not readings or readings[-1][1:] != (point.open, still_hidden) or station is stations[-1]:
             readings.append((station.entry.time, point.open, still_hidden))
-    cleared = cleared_folders(history, stations, grouping, +hidden.counts)
+    cleared = folders.of(grouping, +hidden.counts)
     pace = pace_of(points[start:])
     span = points[-1].timestamp - pace.since if pace else timedelta()
     if not pace or len(points) - start < _FEWEST_POINTS or span < _SHORTEST_SPAN:

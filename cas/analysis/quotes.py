@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from itertools import groupby
 
@@ -42,14 +42,14 @@ def quotes(history: History, record: Record, findings: Iterable[Finding]) -> Ite
 
     with closing(Blobs(history.git)) as blobs:
         for file, in_file in groupby(findings, lambda finding: finding.file or NO_FILE):
-            sources: dict[str, list[bytes]] = {}
+            sources: dict[str, Sequence[bytes]] = {}
             for finding in in_file:
                 if finding.tool not in sources:
                     sources[finding.tool] = Source(read(finding.tool, file) or b"").raw
                 yield _quote(sources[finding.tool], finding)
 
 
-def _quote(lines: list[bytes], finding: Finding) -> str:
+def _quote(lines: Sequence[bytes], finding: Finding) -> str:
     """Of a long line, the part around the finding."""
     line, column, _, _ = finding.range or (None,) * 4
     if not line or line > len(lines):

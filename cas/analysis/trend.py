@@ -112,14 +112,21 @@ class Trend(NamedTuple):
         }
 
 
-def trend(history: History, stations: Sequence[Station], grouping: Grouping) -> Trend:
+def trend(
+    history: History,
+    stations: Sequence[Station],
+    grouping: Grouping,
+    now: Sequence[open_counts.OpenCount] | None = None,
+) -> Trend:
+    """`now` are the chosen findings that are open at the last station, if the caller has counted them."""
     if not stations:
         return Trend(None, grouping.by, [], [], None)
     first, last = history.records([stations[0].entry, stations[-1].entry])
     switched = (tool for station in stations if station.step for tool, _, _ in station.step.switches)
     grouping.meet([*switched, *(audit.tool for audit in (*first.audits, *last.audits))])
-    count = open_counts.by_file if grouping.needs_files else open_counts.by_rule
-    now = count(history.store, last, grouping.chosen) if grouping.by or grouping.chosen else []
+    if now is None:
+        count = open_counts.by_file if grouping.needs_files else open_counts.by_rule
+        now = count(history.store, last, grouping.chosen) if grouping.by or grouping.chosen else []
     if grouping.chosen:
         counted = [list(filter(grouping.chosen.chooses, station.cells)) for station in stations]
         changes = [sum(cell.open for cell in cells) for cells in counted]

@@ -41,6 +41,12 @@ class Paths:
         globs = [translate(pattern) for pattern in self._plain if _is_glob(pattern)]
         self._globs = re.compile("|".join(globs)) if globs else None
 
+    @property
+    def roots(self) -> set[str]:
+        """Each of its files is one of these, or below one. The root itself is the empty path."""
+        starts = (re.sub(r"(?s)/?[^/]*[*?[].*", "", pattern) for pattern in self._plain)
+        return set(starts) or {""}
+
     def __contains__(self, file: str) -> bool:
         above = file
         while above and above not in self._plain:
