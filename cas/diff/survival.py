@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple
@@ -116,7 +116,7 @@ class Tokens:
         return next((at for at in range(line, max(line - _REWRAPPED, 0), -1) if self.code(at)), line)
 
 
-def _line(lines: list[bytes], number: int) -> bytes:
+def _line(lines: Sequence[bytes], number: int) -> bytes:
     return lines[number - 1] if 0 < number <= len(lines) else b""
 
 
@@ -128,7 +128,7 @@ def _squeeze(text: bytes) -> bytes:
     return text[:_LONG_LINE].translate(None, _SQUEEZED_OUT)
 
 
-def _squeeze_all(lines: list[bytes]) -> list[bytes]:
+def _squeeze_all(lines: Sequence[bytes]) -> list[bytes]:
     if max(map(len, lines), default=0) > _LONG_LINE or not lines:
         return list(map(_squeeze, lines))
     return b"\n".join(lines).translate(None, _SQUEEZED_OUT).split(b"\n")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate
 
@@ -20,7 +20,7 @@ _STRING_OR_COMMENT = rb"""(?x)
 class Indentation:
     """A line at the left margin or inside a block opens one if deeper lines follow it."""
 
-    def __init__(self, lines: list[bytes]) -> None:
+    def __init__(self, lines: Sequence[bytes]) -> None:
         self._lines = lines
 
     @cached_property

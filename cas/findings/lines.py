@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
 from operator import eq
@@ -12,11 +12,13 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
 from cas.findings.alignment import Block, align
+from cas.findings.long_text import lines_of
 from cas.text import decode
 
 _SPACES = b" \t\f\v"
 _LONG_LINE = 2000  # a minified line has thousands of findings, and only its start is read for each
 _LONGEST_STATEMENT = 60  # lines
+_COMPARED_AT_ONCE = 10_000  # lines
 has_word = re.compile(rb"[\w\x80-\xff]").search
 _MARKS_TO_SPACES = bytes(byte if has_word(bytes([byte])) else ord(" ") for byte in range(256))
 
@@ -31,23 +33,28 @@ def indent_of(line: bytes) -> int:
     return len(line) - len(line.lstrip())
 
 
+def _bare_lines(text: bytes) -> list[bytes]:
+    # Line ends are made alike first, or a space between a CR and an LF would cost a line.
+    text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return text.removesuffix(b"\n").translate(None, _SPACES).split(b"\n") if text else []
+
+
 class Source:
     """A file's lines, `raw` and `bare` of white space. The methods count lines from 1."""
 
     def __init__(self, data: bytes) -> None:
-        self._data = decode(data).encode("utf-8", "replace")
+        text = decode(data).encode("utf-8", "replace")
+        self._data = data if text == data else text  # Whoever read the data holds it too.
         self._words: dict[int, frozenset[str]] = {}
         self._maps: WeakKeyDictionary[Source, LineMap] = WeakKeyDictionary()
 
     @cached_property
-    def raw(self) -> list[bytes]:
-        return self._data.splitlines()
+    def raw(self) -> Sequence[bytes]:
+        return lines_of(self._data, bytes.splitlines)
 
     @cached_property
-    def bare(self) -> list[bytes]:
-        # Line ends are made alike first, or a space between a CR and an LF would cost a line.
-        text = self._data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-        return text.removesuffix(b"\n").translate(None, _SPACES).split(b"\n") if text else []
+    def bare(self) -> Sequence[bytes]:
+        return lines_of(self._data, _bare_lines)
 
     def text(self, line: int) -> bytes | None:
         return self.bare[line - 1] if 0 < line <= len(self.bare) else None
@@ -157,14 +164,22 @@ def _kept_lines(old: Source, new: Source) -> list[Block]:
     """An equal line counts for more than a respaced one, or an indented copy would pass for the original."""
 
     def worth(blocks: list[Block]) -> int:
-        return sum(
-            2 * size + sum(map(eq, old.raw[i : i + size], new.raw[j : j + size])) for i, j, size in blocks
-        )
+        return sum(2 * len(was) + sum(map(eq, was, now)) for was, now in _side_by_side(old, new, blocks))
 
     blocks = align(old.bare, new.bare)
-    if all(old.raw[i : i + size] == new.raw[j : j + size] for i, j, size in blocks):
+    if all(was == now for was, now in _side_by_side(old, new, blocks)):
         return blocks
     return max(_equal_lines_first(old, new), blocks, key=worth)
+
+
+def _side_by_side(
+    old: Source, new: Source, blocks: list[Block]
+) -> Iterator[tuple[Sequence[bytes], Sequence[bytes]]]:
+    """The lines of some blocks in both versions, a stretch at a time."""
+    for i, j, size in blocks:
+        for start in range(0, size, _COMPARED_AT_ONCE):
+            end = min(start + _COMPARED_AT_ONCE, size)
+            yield old.raw[i + start : i + end], new.raw[j + start : j + end]
 
 
 def _equal_lines_first(old: Source, new: Source) -> list[Block]:

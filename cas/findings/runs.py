@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from cas.findings.lines import has_word
@@ -37,7 +37,7 @@ def _went_along(old: Spot, new: Spot, step: int, revision: Revision | None) -> I
         yield was
 
 
-def _beside(lines: list[bytes], middle: int, step: int) -> Iterator[int]:
+def _beside(lines: Sequence[bytes], middle: int, step: int) -> Iterator[int]:
     """The nearest lines above or below one, without those that have no words."""
     for line in range(middle + step, middle + step * (_REACH + 1), step):
         if 0 < line <= len(lines) and has_word(lines[line - 1]):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 from weakref import WeakKeyDictionary
@@ -128,7 +129,7 @@ def structure_of(path: str, source: Source) -> Structure:
     return by_path[path]
 
 
-def _outline(lines: list[bytes], grammar: Grammar) -> _Outline:
+def _outline(lines: Sequence[bytes], grammar: Grammar) -> _Outline:
     tree = SyntaxTree(lines, grammar)
     return _Outline(list(tree.definitions()), list(tree.remarks()))
 

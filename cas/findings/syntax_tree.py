@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from cas.findings.grammars import CLASS, Grammar, load_language
@@ -27,7 +27,7 @@ _NOT_DECLARED = ("value", "right", "type", "body", "condition")
 
 
 class SyntaxTree:
-    def __init__(self, lines: list[bytes], grammar: Grammar) -> None:
+    def __init__(self, lines: Sequence[bytes], grammar: Grammar) -> None:
         from tree_sitter import Parser
 
         self._lines = lines

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from posixpath import split, splitext
 from typing import NamedTuple
@@ -26,6 +27,9 @@ _FENCE_SPAN_OR_COMMENT = (
 _HERE_DOCUMENT = rb"""(?<!<)<<-?[ \t]*['"]?([A-Za-z_]\w*)"""
 _GOES_ON = rb"\s*(?:(?:then|do|else|elif|fi|done|esac)\b|[{})|&])"  # a shell's compound command
 _CRATE_ROOTS = ("lib", "main", "mod")
+
+# By rule, the line and column of each comment that turns it back on. Those under "" turn every rule on.
+_Endings = dict[str, list[tuple[int, int]]]
 
 
 class Suppression(NamedTuple):
@@ -90,7 +94,7 @@ def marked_lines(source: Source, forms: Iterable[Form]) -> list[int]:
     return sorted(marked)
 
 
-def _last_line(lines: list[bytes], first: int) -> int:
+def _last_line(lines: Sequence[bytes], first: int) -> int:
     """The line that closes a bracket or a comment which this one leaves open."""
     line = lines[first - 1]
     closers = [closer for opener, closer in _PAIRS if line.rfind(opener) > line.rfind(closer)]
@@ -152,11 +156,11 @@ class _File:
     def suppressions(self, form: Form) -> Iterator[Suppression]:
         word, kind = _squeezed(form.word), ATTRIBUTE if form.attribute else COMMENT
         remarks = [each for each in self._remarks if each.kind == kind and word in _squeezed(each.text)]
-        endings = [
-            (remark, rules_named(found))
-            for remark in (remarks if form.until else ())
-            if (found := re.search(form.until, remark.text))
-        ]
+        endings: _Endings = defaultdict(list)
+        for remark in remarks if form.until else ():
+            if found := re.search(form.until, remark.text):
+                for rule in rules_named(found) or ("",):
+                    endings[rule].append((remark.line, remark.column))
         for remark in remarks:
             instances = (
                 list(re.finditer(form.pattern, remark.text)) if re.match(form.opens, remark.text) else []
@@ -227,18 +231,16 @@ class _File:
         return f"{own}/{declared[1]}".removeprefix("/") if declared else None
 
 
-def _by_end(
-    remark: Remark, rules: tuple[str, ...], endings: list[tuple[Remark, tuple[str, ...]]], last: int
-) -> dict[int, list[str]]:
+def _by_end(remark: Remark, rules: tuple[str, ...], endings: _Endings, last: int) -> dict[int, list[str]]:
     """The rules by the last line on which they are silent, since a comment may turn only some back on."""
     by_end: dict[int, list[str]] = defaultdict(list)
     for rule in rules or ("",):
-        ends = (
-            ending.line
-            for ending, named in endings
-            if (ending.line, ending.column) > (remark.line, remark.column) and (not named or rule in named)
-        )
-        by_end[min(next(ends, last), last)] += [rule] if rule else []
+        end = last
+        for places in (endings.get(rule, []), endings.get("", [])):
+            following = bisect_right(places, (remark.line, remark.column))
+            if following < len(places):
+                end = min(end, places[following][0])
+        by_end[end] += [rule] if rule else []
     return by_end
 
 
