@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
+from cas.diff.spans import Spans
 from cas.diff.survival import Survival, Tokens, stands_at, survival
 from cas.diff.versions import Versions
 from cas.findings.audited import AuditedFile, Trees
@@ -48,6 +49,9 @@ class Pairing:
         )
         self._follower = Follower(Change((), (), versions.renamed, trees))
         self._tokens = cache(Tokens)
+        self._spans = {
+            path: Spans(new.suppression.span for new in found) for path, found in self._by_file.items()
+        }
 
     def without_heirs_of(self, olds: list[Found]) -> list[Found]:
         for heirs_of in (self._in_place, self._followed, self._reordered):
@@ -55,14 +59,12 @@ class Pairing:
         return list(self._left)
 
     def _strike(self, old: Found, candidates: Iterable[Found]) -> bool:
-        heirs = [
-            new
-            for new in candidates
-            if new in self._left and old.includes(new) and not self._spreads(old, new)
-        ]
-        for new in heirs:
+        heirs: list[Found] = []
+        for new in candidates:
             # One comment has one heir, though that may be several suppressions.
-            if new.suppression.remark == heirs[0].suppression.remark:
+            is_rival = heirs and new.suppression.remark != heirs[0].suppression.remark
+            if not is_rival and new in self._left and old.includes(new) and not self._spreads(old, new):
+                heirs.append(new)
                 del self._left[new]
         return bool(heirs)
 
@@ -95,7 +97,8 @@ class Pairing:
             yield from (new for new in neighbours if new.suppression.is_file_wide)
         elif was.is_open_ended:
             start, end = lines.near(was.span[0]), lines.near(was.span[1])
-            open_ended = (new for new in neighbours if new.suppression.is_open_ended)
+            near = (neighbours[index] for index in self._spans[path].near(start, end))
+            open_ended = (new for new in near if new.suppression.is_open_ended)
             yield from (
                 new
                 for new in open_ended

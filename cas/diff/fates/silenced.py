@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cache, cached_property, partial
 from itertools import accumulate
 
 from cas.diff.comparison import Silencer
 from cas.diff.fates.trace import Trace
+from cas.diff.spans import Spans
 from cas.diff.survival import Survival
 from cas.diff.versions import Version, Versions
 from cas.findings.audited import AuditedFile
@@ -28,24 +28,17 @@ class _Suppressions:
 
     def __init__(self, found: list[Suppression]) -> None:
         self._all = found
-        self._wide: list[int] = []
-        self._narrow: list[tuple[int, int]] = []  # the last line that each concerns, and its index
-        for index, each in enumerate(found):
-            lines = (*each.span, *each.remark.subject, each.remark.line)
-            if each.is_file_wide or each.is_open_ended or max(lines) - min(lines) > _LONGEST_STATEMENT:
-                self._wide.append(index)
-            else:
-                self._narrow.append((max(lines), index))
-        self._narrow.sort()
+        self._file_wide = [index for index, each in enumerate(found) if each.is_file_wide]
+        concerned = ((*each.span, *each.remark.subject, each.remark.line) for each in found)
+        self._spans = Spans((min(lines), max(lines)) for lines in concerned)
+        self.regions = [each for each in found if each.form.reach == "region"]
 
     def __bool__(self) -> bool:
         return bool(self._all)
 
     def near(self, first: int, last: int) -> list[Suppression]:
         """All that concern any of these lines, among a few others, in their order."""
-        start, end = (bisect_left(self._narrow, (line,)) for line in (first, last + _LONGEST_STATEMENT + 1))
-        indexes = self._wide + [index for _, index in self._narrow[start:end]]
-        return [self._all[index] for index in sorted(indexes)]
+        return [self._all[index] for index in sorted({*self._file_wide, *self._spans.near(first, last)})]
 
 
 def _read_suppressions(tool: Tool, file: AuditedFile) -> _Suppressions:
@@ -87,10 +80,19 @@ class Silencing:
                 yield path, found
         if trace.is_untouched:
             return
-        below = max(trace.row[END_LINE] - trace.row[LINE], _LONGEST_STATEMENT)
-        for found in self._suppressions(trace.new).near(trace.line, trace.line + below):
+        for found in self._within_reach(trace):
             if _reaches(found, trace) and not self._was_in_vain(found, trace):
                 yield trace.new.path, found
+
+    def _within_reach(self, trace: Trace) -> Iterator[Suppression]:
+        """A region that seems to have ended above the finding comes last, since another may cover it."""
+        suppressions = self._suppressions(trace.new)
+        below = max(trace.row[END_LINE] - trace.row[LINE], _LONGEST_STATEMENT)
+        for found in suppressions.near(trace.line, trace.line + below):
+            if found.form.reach != "region" or found.covers(trace.line):
+                yield found
+        if suppressions.regions and trace.survival == Survival.STANDS:
+            yield from (found for found in reversed(suppressions.regions) if found.span[1] < trace.line)
 
     def _was_in_vain(self, found: Suppression, trace: Trace) -> bool:
         """A suppression that covered the finding while the tool reported it has no effect on that tool."""
