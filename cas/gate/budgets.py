@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from cas.diff.comparison import Comparison
 from cas.findings.model import RULE, Finding
 from cas.gate.standing import Standing
+from cas.history.filter_index import FilterIndex
 from cas.history.filters import Filter
 from cas.log import info
 from cas.settings import Budget
@@ -63,26 +64,36 @@ def judge_budgets(
     after: Standing,
 ) -> Budgeted:
     """`excused` are the new findings that pass for another reason."""
+    filters = [chosen for _, chosen in budgets]
+    open_before, open_after = (_counts(side, filters) for side in (before, after))
+    # Some reports keep a silenced finding and mark it, so that it is not among the fixed ones.
+    marked_before, marked_after = (_counts(side, filters, suppressed=True) for side in (before, after))
+    hidden = FilterIndex(each for each in comparison.fixed if each.fate not in ("repaired", "deleted"))
+    new, passing = FilterIndex(comparison.new), FilterIndex(excused)
     spendings = []
+    spendings_of: dict[Finding, list[Spending]] = defaultdict(list)
     for budget, chosen in budgets:
-        hidden = (each for each in comparison.fixed if each.fate not in ("repaired", "deleted"))
+        its_new = new.among(chosen)
+        marked = _total(marked_after, chosen) - _total(marked_before, chosen)
         audits = [audit for audit in after.audits if chosen.chooses_tool(audit.tool)]
         spending = Spending(
             budget,
-            _total(before, chosen),
-            _total(after, chosen),
-            _count(comparison.new, chosen),
-            _count(hidden, chosen) + max(_suppressed(after, chosen) - _suppressed(before, chosen), 0),
-            _count(excused, chosen),
+            _total(open_before, chosen),
+            _total(open_after, chosen),
+            len(its_new),
+            len(hidden.among(chosen)) + max(marked, 0),
+            len(passing.among(chosen)),
             all(audit.complete and not audit.partial for audit in audits),
         )
         info("The budget for %s went from %d to %d", spending.name, spending.before, spending.total)
         spendings.append(spending)
+        for finding in set(its_new):
+            spendings_of[finding].append(spending)
     # A parse error hides the rest of its file, so no budget has room for one.
     broken = set(after.parse_errors(after.audits))
     within, beyond = [], []
     for finding in (Counter(comparison.new) - Counter(excused)).elements():
-        own = [each for each, (_, chosen) in zip(spendings, budgets, strict=True) if chosen.chooses(finding)]
+        own = spendings_of[finding]
         if any(spending.exceeded for spending in own):
             beyond.append(finding)
         elif own and all(spending.whole for spending in own) and finding not in broken:
@@ -90,18 +101,22 @@ def judge_budgets(
     return Budgeted(spendings, within, beyond)
 
 
-def _count(findings: Iterable[Finding], chosen: Filter) -> int:
-    return sum(map(chosen.chooses, findings))
+class _Count(NamedTuple):
+    tool: str
+    file: str
+    rule: str
+    severity: str
+    findings: int
 
 
-def _total(standing: Standing, chosen: Filter, *, suppressed: bool = False) -> int:
-    audits = (audit for audit in standing.audits if chosen.chooses_tool(audit.tool))
-    return sum(
-        chosen.chooses_rule(tool, row[RULE].id, row[RULE].severity) and chosen.chooses_file(file)
-        for tool, file, row in standing.rows(audits, suppressed=suppressed)
-    )
+def _counts(
+    standing: Standing, filters: Sequence[Filter], *, suppressed: bool = False
+) -> FilterIndex[_Count]:
+    audits = (audit for audit in standing.audits if any(each.chooses_tool(audit.tool) for each in filters))
+    rows = standing.rows(audits, suppressed=suppressed)
+    counts = Counter((tool, file, row[RULE].id, row[RULE].severity) for tool, file, row in rows)
+    return FilterIndex(_Count(*alike, count) for alike, count in counts.items())
 
 
-def _suppressed(standing: Standing, chosen: Filter) -> int:
-    """Some reports keep a silenced finding and mark it, so that it is not among the fixed ones."""
-    return _total(standing, chosen, suppressed=True)
+def _total(counts: FilterIndex[_Count], chosen: Filter) -> int:
+    return sum(count.findings for count in counts.among(chosen))

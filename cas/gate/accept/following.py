@@ -23,6 +23,9 @@ from cas.settings.kinds import Severity
 _DISTINCTIVE_LINE = 3  # telling words
 _DISTINCTIVE_RUN = 8
 
+_Neighbours = tuple[str | None, ...]  # the fingerprints of the nearest line above and of the nearest below
+_ByPlace = dict[tuple[str | None, _Neighbours | None], list[Spot]]  # by definition and neighbours, if known
+
 
 class Followed(NamedTuple):
     """`spots` are equally likely to be the one. If it `changed`, the acceptance lets it pass no longer."""
@@ -37,6 +40,8 @@ class Follower:
         self._standing = standing
         self._spots: dict[tuple[str | None, str, str | None], list[Spot]] = {}
         self._by_code = cache(self._index_by_code)
+        self._by_place = cache(self._index_by_place)
+        self._by_code_anywhere = cache(self._index_all_by_code)
 
     def spots_in(self, file: str | None, tool: str | None, rule: str) -> list[Spot]:
         """One rule's findings in a file, or its silencers, in the file's order."""
@@ -56,6 +61,22 @@ class Follower:
         for spot in self.spots_in(file, tool, rule):
             for code in spot.line.possible_codes if spot.line else ():
                 index[code].append(spot)
+        return index
+
+    def _index_all_by_code(self, tool: str | None, rule: str, silencer: str | None) -> dict[str, list[Spot]]:
+        """Of a rule's findings, or of the silencers in the files that hold this text."""
+        standing = self._standing
+        files = standing.by_file(tool or "", rule) if silencer is None else standing.files_holding(silencer)
+        index: dict[str, list[Spot]] = defaultdict(list)
+        for file in files:
+            for code, spots in self._by_code(file, tool, rule).items():
+                index[code] += spots
+        return index
+
+    def _index_by_place(self, file: str | None, tool: str | None, rule: str) -> _ByPlace:
+        index: _ByPlace = defaultdict(list)
+        for spot in self.spots_in(file, tool, rule):
+            index[spot.definition, _neighbours_of(spot.line) if spot.line else None].append(spot)
         return index
 
     def _alike_in(self, file: str | None, acceptance: Acceptance) -> list[Spot]:
@@ -90,12 +111,13 @@ class Follower:
             return Followed(moved, changed=_got_worse(acceptance, moved[0]))
         if spots:
             return Followed(spots, at_home=True, changed=_got_worse(acceptance, spots[0]))
-        edited = [spot for spot in self._home(acceptance) if _is_in_its_place(acceptance, spot)]
-        return Followed(edited, at_home=True, changed=True)
+        return Followed(self._in_its_place(acceptance), at_home=True, changed=True)
 
-    def _home(self, acceptance: Acceptance) -> list[Spot]:
-        spots = self.spots_in(acceptance.file, acceptance.tool, acceptance.rule)
-        return [spot for spot in spots if spot.definition == acceptance.definition]
+    def _in_its_place(self, acceptance: Acceptance) -> list[Spot]:
+        """All that stands between its neighbours, whatever the line itself has become."""
+        index = self._by_place(acceptance.file, acceptance.tool, acceptance.rule)
+        definition = acceptance.definition
+        return index.get((definition, _recorded_neighbours(acceptance))) or index.get((definition, None), [])
 
     def twins(self, acceptance: Acceptance) -> list[Spot]:
         """All that has its code and its message, in its file and definition."""
@@ -120,19 +142,14 @@ class Follower:
 
     def lookalikes(self, acceptance: Acceptance) -> list[Spot]:
         """All that has its code, its message and half of its surroundings, anywhere."""
-        standing, tool, rule = self._standing, acceptance.tool, acceptance.rule
         if not acceptance.code:
             return []
-        files = (
-            standing.files_holding((acceptance.message or "").partition("\n")[0])
-            if acceptance.is_for_a_silencer
-            else standing.by_file(tool or "", rule)
-        )
+        silencer = (acceptance.message or "").partition("\n")[0] if acceptance.is_for_a_silencer else None
+        spots = self._by_code_anywhere(acceptance.tool, acceptance.rule, silencer).get(acceptance.code, ())
         return [
             spot
-            for file in files
-            for spot in self._alike_in(file, acceptance)
-            if spot.line and _share_kept(acceptance, spot.line) >= 0.5
+            for spot in spots
+            if _reads_alike(acceptance, spot) and _share_kept(acceptance, spot.line) >= 0.5
         ]
 
     def _elsewhere(self, acceptance: Acceptance) -> list[Spot]:
@@ -209,10 +226,18 @@ def _share_kept(acceptance: Acceptance, line: Line | None) -> float:
     return sum(each in line.above or each in line.below for each in recorded) / len(recorded)
 
 
+def _recorded_neighbours(acceptance: Acceptance) -> _Neighbours:
+    return tuple(next(iter((side or "").split()), None) for side in (acceptance.above, acceptance.below))
+
+
+def _neighbours_of(line: Line) -> _Neighbours:
+    return tuple(next(iter(side), None) for side in (line.above, line.below))
+
+
 def _neighbours_kept(acceptance: Acceptance, line: Line | None) -> int:
     """2 if the nearest lines on both sides are as they were, and 1 if one of them is."""
-    recorded = [(side or "").split()[:1] for side in (acceptance.above, acceptance.below)]
-    found = [list(side)[:1] for side in (line.above, line.below)] if line else recorded
+    recorded = _recorded_neighbours(acceptance)
+    found = _neighbours_of(line) if line else recorded
     return (
         2
         if found == recorded
