@@ -10,7 +10,7 @@ from benchmarks.fuzz.mutations import with_long_run
 from benchmarks.fuzz.target import Target
 
 _LENGTH = 100_000
-_PATIENCE = 5  # seconds of this process's own time
+_PATIENCE = 10  # seconds of this process's own time. Python takes five to compile a glob that is all stars.
 
 
 def try_long_runs(target: Target, seconds: float, seed: int) -> int:
