@@ -6,7 +6,7 @@ from pathlib import Path
 
 import cas
 from benchmarks.ordeals.operation import Operation, commit, write
-from cas.gate.accept import FOLDER
+from cas.settings import ACCEPTED
 
 BASE = {
     "ruff.toml": "lint.select = ['F']\n",
@@ -68,7 +68,7 @@ class Accept(Operation):
 
     def check_done(self, project: cas.Project, answer: object) -> None:
         assert _acceptances(project) == [("src/kept.py", "holds", "new"), ("src/repaired.py", "holds", "new")]
-        assert len(list(Path(project.root, FOLDER).iterdir())) == 2, "a stray file would be committed"
+        assert len(list(Path(project.root, ACCEPTED).iterdir())) == 2, "a stray file would be committed"
 
 
 class PruneAcceptances(Accept):

@@ -11,6 +11,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from posixpath import basename, dirname, splitext
 
 from cas.backfill.packages import is_lock_file
+from cas.settings import ACCEPTED
 from cas.tools.detect import steers
 from cas.tools.linters import tool_named
 from cas.tools.tool import Tool
@@ -27,6 +28,8 @@ def may_hold_settings(path: str) -> bool:
 
 def may_steer(tool: Tool | None, path: str) -> bool:
     """Besides the files that a tool looks for, those count that its settings may extend."""
+    if dirname(path) == ACCEPTED:
+        return False
     if tool is None or not tool.command:
         return may_hold_settings(path)
     kinds = {splitext(settings.name)[1] for settings in tool.settings} - {""}
@@ -70,10 +73,10 @@ class Picking:
 
     def reaches_all(self, changes: Mapping[str, str]) -> bool:
         """Whether these changes may alter the findings of files that did not change."""
-        names = ((basename(path), how) for path, how in changes.items())
+        names = ((path, basename(path), how) for path, how in changes.items())
         reaches = any(
-            may_steer(self.tool, name) or name in self._named or (name == "__init__.py" and how in "AD")
-            for name, how in names
+            may_steer(self.tool, path) or name in self._named or (name == "__init__.py" and how in "AD")
+            for path, name, how in names
         )
         if reaches:
             self._picked.clear()

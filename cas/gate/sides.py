@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from cas.errors import InputError
 from cas.findings.model import Audit
-from cas.gate.accept import FOLDER
 from cas.gate.baseline import Found
 from cas.gate.held_work import suggest_other_bases, with_held_work
 from cas.gate.policy import Policy, changed_settings, read_policy
@@ -23,6 +22,7 @@ from cas.history.totals import with_audits
 from cas.save.files import ProjectFiles
 from cas.save.reports import Reports
 from cas.save.snapshot import Snapshot
+from cas.settings import ACCEPTED
 from cas.store import trees
 from cas.store.batch import Batch
 from cas.store.contents import CHUNKED_ABOVE
@@ -104,7 +104,9 @@ def judge(history: History, request: Request, policy: Policy, sides: Sides, reau
     with closing(Blobs(history.git)) as committed:
         judging = Judging(history, snapshot.sources, committed, before, after, found)
         verdict = judging.verdict(policy, request.adopt, reaudit)
-        if policy.budgets or any(files and files.names_in(FOLDER) for files in (sides.today, sides.earlier)):
+        if policy.budgets or any(
+            files and files.names_in(ACCEPTED) for files in (sides.today, sides.earlier)
+        ):
             from cas.gate.allowances import Evidence, allow
 
             parts = list(judging.parts.values())

@@ -8,10 +8,11 @@ from collections.abc import Callable
 from typing import Any
 
 from cas.errors import InputError
-from cas.settings.model import FILE_NAME, VIEWS, Auditor, Budget, Goal, Settings
+from cas.settings.model import ACCEPTED, FILE_NAME, VIEWS, Auditor, Budget, Goal, Settings
 from cas.text import Text, decode
 
 __all__ = [
+    "ACCEPTED",
     "FILE_NAME",
     "VIEWS",
     "Auditor",

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     )
 
 FILE_NAME = "cas.toml"
+ACCEPTED = ".cas-accepted"  # the folder of the acceptances, which name tools but never steer them
 VIEWS = ("amp", "status", "ai-workspace", "git")
 SECRETS = (
     *(".env", ".env.*", "!.env.example", "!.env.sample", "!.env.template", "!.env.dist"),

@@ -17,6 +17,7 @@ from cas.findings.audits import StoredAudit
 from cas.findings.grammars import grammar_of
 from cas.findings.model import Rule
 from cas.history.details import COMMAND
+from cas.settings import ACCEPTED, FILE_NAME
 from cas.text import decode, path_bytes
 from cas.tools.silencer_names import is_another_rule, stands_for
 from cas.tools.tool import Tool
@@ -57,6 +58,11 @@ def _is_called(path: str, name: str) -> bool:
 
 def _is_ignore_file(path: str) -> bool:
     return path.endswith("ignore")
+
+
+def _may_direct_tools(path: str) -> bool:
+    """Whether a file that names a tool may hold its settings or its command."""
+    return not (path.endswith(_PROSE) or dirname(path) == ACCEPTED or grammar_of(path))
 
 
 def _matches(pattern: str, path: str) -> bool:
@@ -122,8 +128,6 @@ class Sight:
 
     def _leaves_out(self, path: str) -> bool:
         """Whether the change has cas itself pass over a file, which then only seems to be deleted."""
-        from cas.settings import FILE_NAME  # a comparison has no other use for the settings
-
         lists = {join(folder, ".gitignore"): "" for folder in _folders_down_to(dirname(path))}
         lists |= {FILE_NAME: "", "pyproject.toml": "tool.cas"}
         for file in lists.keys() & self._versions.changed.keys():
@@ -218,7 +222,7 @@ class Sight:
     def _mentions_the_tool(self, path: str) -> bool:
         """Whether a changed line names the tool in a file such as a Makefile, which may hold its command."""
         name, versions = self._tool.name, self._versions
-        if not name or path.endswith(_PROSE) or grammar_of(path) or versions.changed[path] > _LARGEST_SCRIPT:
+        if not name or not _may_direct_tools(path) or versions.changed[path] > _LARGEST_SCRIPT:
             return False
         if self._section_of(path) == "":  # its own settings are read entry by entry
             return False
@@ -297,7 +301,7 @@ class Sight:
         return [
             path
             for path in named
-            if not grammar_of(path) and not path.endswith(_PROSE)
+            if _may_direct_tools(path)
             # Its usual files govern only their own folders.
             if self._section_of(path) is None or path.startswith(".github/")
         ]

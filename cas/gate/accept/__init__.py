@@ -1,3 +1,1 @@
 """Acceptances: committed files that each let one finding or silencer pass the gate."""
-
-FOLDER = ".cas-accepted"

@@ -13,7 +13,6 @@ from cas.errors import InputError, StoreError
 from cas.files.atomic import write_shared
 from cas.files.lock import locked
 from cas.findings.model import RULE
-from cas.gate.accept import FOLDER
 from cas.gate.accept.accepted import Accepted, State, today
 from cas.gate.accept.files import SILENCER, Acceptance, read_acceptances
 from cas.gate.accept.following import Follower
@@ -26,6 +25,7 @@ from cas.save.files import WorkingFiles
 from cas.save.jobs import MissingToolsError, only_name
 from cas.save.reports import Reports
 from cas.save.snapshot import Snapshot
+from cas.settings import ACCEPTED
 from cas.store.database import LOCK_WAIT
 
 
@@ -110,17 +110,17 @@ def accept(
     if not dry_run:
         _write(history.location.root, [accepted.acceptance for accepted in written])
     if history.location.git_dir and history.git.ask("check-ignore", "--", written[0].acceptance.path):
-        history.note(f"git ignores {FOLDER}/, so this acceptance will not reach CI. Take that rule out")
+        history.note(f"git ignores {ACCEPTED}/, so this acceptance will not reach CI. Take that rule out")
     return written
 
 
 def _write(root: str, acceptances: list[Acceptance]) -> None:
     """Writers take turns and share one temporary name, so the next one removes what a killed one left."""
-    folder = os.path.join(root, FOLDER)
+    folder = os.path.join(root, ACCEPTED)
     os.makedirs(folder, exist_ok=True)
     with locked(folder, wait=LOCK_WAIT) as is_free:
         if not is_free:
-            raise StoreError(f"Another process is still writing in {FOLDER}/", "Try again")
+            raise StoreError(f"Another process is still writing in {ACCEPTED}/", "Try again")
         for acceptance in acceptances:
             write_shared(os.path.join(root, acceptance.path), acceptance.encode())
 
@@ -174,5 +174,5 @@ def prune(history: History, reports: Reports, tools: Sequence[str], *, dry_run: 
         for accepted in gone:
             os.remove(os.path.join(history.location.root, accepted.acceptance.path))
         with suppress(OSError):  # it still holds others
-            os.rmdir(os.path.join(history.location.root, FOLDER))
+            os.rmdir(os.path.join(history.location.root, ACCEPTED))
     return gone

@@ -10,10 +10,9 @@ from datetime import date
 from typing import Any, NamedTuple
 
 from cas.errors import InputError
-from cas.gate.accept import FOLDER
 from cas.log import info
 from cas.save.files import ProjectFiles
-from cas.settings import parse_toml
+from cas.settings import ACCEPTED, parse_toml
 from cas.settings.kinds import Amount, Count, Day, Severity, Text
 from cas.store.objects import BLOB, hash_of
 from cas.text import decode
@@ -70,7 +69,7 @@ class Acceptance(NamedTuple):
     def named(self) -> Acceptance:
         """This acceptance with the path of a new file."""
         rule = re.sub(r"[^A-Za-z0-9]+", "-", self.rule)[:40].strip("-")
-        return self._replace(path=f"{FOLDER}/{rule}-{hash_of(BLOB, self.encode())[:6].hex()}.toml")
+        return self._replace(path=f"{ACCEPTED}/{rule}-{hash_of(BLOB, self.encode())[:6].hex()}.toml")
 
     def to_json(self) -> dict[str, Any]:
         shown = ("path", "reason", "tool", "rule", "message", "file", "line")
@@ -90,8 +89,8 @@ def _parse(path: str, data: bytes) -> Acceptance:
 def read_acceptances(files: ProjectFiles, *, strict: bool = True) -> tuple[Acceptance, ...]:
     """Unless `strict`, broken files are passed over: a change must be able to mend those of its base."""
     found = []
-    for name in sorted(files.names_in(FOLDER)):
-        path = f"{FOLDER}/{name}"
+    for name in sorted(files.names_in(ACCEPTED)):
+        path = f"{ACCEPTED}/{name}"
         # macOS leaves `._name` beside each file on other file systems, and editors leave `.#name`.
         if name.endswith(".toml") and not name.startswith(".") and (data := files.read(path)) is not None:
             try:

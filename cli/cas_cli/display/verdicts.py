@@ -57,7 +57,9 @@ def verdict_lines(verdict: Verdict, *, everything: bool) -> list[str]:
         fixed=gone,
         below=_source_of(verdict),
     )
-    title = ["Failing:"] if verdict.failing and any(passing) else []
+    # Silencers and escalated findings stand among the failing ones whether they fail or not.
+    heading = "Failing, and other changes:" if verdict.silencers or verdict.escalated else "Failing:"
+    title = [heading] if verdict.failing and any(passing) else []
     warnings = [paint(safe(line), "yellow") for line in verdicts.changes_to_the_gate(verdict)]
     sections = [list(map(safe, verdicts.baselines(verdict))), *passing, title + changed, warnings]
     lines = [line for section in sections if section for line in (*section, "")]
