@@ -23,6 +23,8 @@ from cas.history.history import History
 from cas.history.record import Record, Series
 from cas.save.naming import was_misread
 from cas.store import trees
+from cas.text import plural
+from cas.tools.linters import tool_named
 from cas.worktree.commits import Blobs
 
 # A tool's base as today's command and settings see it, if it can be audited.
@@ -59,6 +61,7 @@ class Judging:
             if part.new_audit:
                 for caution in cautions(self._sources.objects, part.old_audit, part.new_audit):
                     self._history.note(caution)
+                self._note_unresolved(part)
                 self._judge_new(verdict, part, found, adopt, reaudit)
                 self._judge_escalated(verdict, part, found)
         verdict.failing.sort(key=by_position)
@@ -67,6 +70,23 @@ class Judging:
         verdict.forbidden = {kind: self._of_kind(verdict, kind) for kind in policy.forbid}
         verdict.lines = self._quote(sorted([*verdict.new, *verdict.escalated], key=by_position))
         return verdict
+
+    def _note_unresolved(self, part: SeriesChanges) -> None:
+        """An old import that a type checker cannot find does not fail, but it hides every misuse of it."""
+        tool, objects = tool_named(part.tool), self._sources.objects
+        if not (tool and tool.unresolved and part.old_audit and part.new_audit):
+            return
+        old, new = (
+            Counter(
+                rule for rule, _ in read_rule_counts(objects, rules).elements() if rule in tool.unresolved
+            )
+            for rules in (read_audit(objects, each.hash).rules for each in (part.old_audit, part.new_audit))
+        )
+        if both := old & new:
+            self._history.note(
+                f"{part.tool} cannot resolve {plural(both.total(), 'import')} ({', '.join(sorted(both))}),"
+                " so it does not check their uses. Install or build the project's packages"
+            )
 
     def _baseline_of(self, series: Series) -> Record:
         return self._found[series].record if series in self._found else self._before

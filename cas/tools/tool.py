@@ -64,6 +64,7 @@ class Tool(NamedTuple):
     passes_over: str = ""  # a pattern for its only word that it could not read a `file`, with a `message`
     # Rules that mean that it gave up on a file, each with a pattern that the message then starts with.
     unparsed: tuple[tuple[str, str], ...] = ()
+    unresolved: tuple[str, ...] = ()  # rules that mean that it knows nothing of the types of an import
     stops: str = ""  # a pattern for the rules that end the whole run early
     may_stop: str = ""  # one for those that have ended it early if it reports nothing else
 

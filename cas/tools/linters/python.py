@@ -68,6 +68,7 @@ _PYRIGHT = Tool(
         Form("pyright:", r"^#\s*pyright:\s*(?P<rules>basic|standard)\b", "file", aliases=True),
     ),
     steering=r"#\s*pyright:(?!\s*ignore)",
+    unresolved=("reportMissingImports",),
     skips=("unreachable",),
 )
 
@@ -210,6 +211,7 @@ TOOLS = (
                 aliases=True,
             ),
         ),
+        unresolved=("import-not-found",),
         steering=r"# mypy: ",
         skips=("unannotated", "unreachable"),
     ),
@@ -235,6 +237,7 @@ TOOLS = (
         flag="--output-format gitlab",
         dialect=Dialect(total=r"Found (\d{1,15}) diagnostics?$", all_clear=r"All checks passed!$"),
         unparsed=(_INVALID_SYNTAX,),
+        unresolved=("import-not-found", "unresolved-import"),
         silencers=(
             *_TYPE_IGNORES,
             Form("ty: ignore", rf"#\s*ty:\s*ignore\b{_IN_BRACKETS}", "nearest"),
@@ -261,6 +264,7 @@ TOOLS = (
             unread=r"(?:ERROR|WARN) .* \[[a-z-]+\]$",
         ),
         unparsed=(("parse-error", ""),),
+        unresolved=("missing-import",),
         silencers=(
             *_TYPE_IGNORES,
             Form(

@@ -97,6 +97,7 @@ TOOLS = (
             r"(?: in (?!\d+ files? \()|\. Watching)",
         ),
         statuses=(1, 2),
+        unresolved=("TS2307", "TS6305"),
         stops=f"TS(?:{_TSC_STOPS.replace(' ', '|')})",
         may_stop=f"TS(?:{_TSC_MAY_STOP.replace(' ', '|')})",
         silencers=(
