@@ -20,6 +20,7 @@ class Policy(NamedTuple):
     forbid: tuple[str, ...]
     budgets: tuple[Budget, ...]
     exclude: tuple[str, ...]
+    max_file_size: int
 
     def with_options(self, fail_on: str | None, forbid: tuple[str, ...]) -> Policy:
         """`--fail-on` replaces its setting, and `--forbid` adds to its own."""
@@ -32,7 +33,9 @@ class Policy(NamedTuple):
 
 def read_policy(files: ProjectFiles) -> Policy:
     settings = files.settings
-    return Policy(settings.fail_on, settings.forbid, settings.budgets, settings.exclude)
+    return Policy(
+        settings.fail_on, settings.forbid, settings.budgets, settings.exclude, settings.max_file_size
+    )
 
 
 def changed_settings(before: ProjectFiles, after: ProjectFiles) -> dict[str, tuple[Any, Any]]:

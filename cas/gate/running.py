@@ -17,7 +17,7 @@ from cas.gate.plans import Planner
 from cas.gate.policy import Policy
 from cas.gate.request import Request
 from cas.gate.sides import Checked, Sides, judge, policy_for, refuse_incomplete, under
-from cas.gate.unseen import note_ignored_settings, refuse_to_pass
+from cas.gate.unseen import note_ignored_settings, note_outsiders, refuse_to_pass
 from cas.gate.verdict import Audited, Forbidden, Verdict
 from cas.history.history import History
 from cas.history.lineage import SCRATCH
@@ -94,6 +94,8 @@ class RunningCheck:
         verdict = judge(history, request, policy, sides, self._reaudit)
         # A session is judged by the auditors that it started with, whatever is forbidden.
         changes_auditors = any(key.startswith("audits.") for key in verdict.settings)
+        if not request.tools and all(job.use for job in jobs):
+            note_outsiders(history, [*jobs, *missing], verdict.files)
         ignored = self._note_ignored_settings(snapshot)
         if "unchecked" in policy.forbid or (request.start and changes_auditors):
             self._forbid_hidden(verdict, sides, first, ignored)

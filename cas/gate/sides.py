@@ -61,11 +61,12 @@ def policy_for(request: Request, today: ProjectFiles, earlier: ProjectFiles | No
 
 
 def under(history: History, policy: Policy) -> History:
-    """The same working tree, with the files left out that the policy excludes."""
-    if policy.exclude == history.settings.exclude:
+    """The same working tree, with the files left out that the policy excludes or finds too large."""
+    settings = history.settings._replace(exclude=policy.exclude, max_file_size=policy.max_file_size)
+    if settings == history.settings:
         return history
     ruled = copy(history)
-    ruled.settings = history.settings._replace(exclude=policy.exclude)
+    ruled.settings = settings
     return ruled
 
 

@@ -12,10 +12,12 @@ from cas.gate.baseline import Found
 from cas.gate.verdict import Verdict
 from cas.history.history import History
 from cas.history.record import Series
+from cas.save.jobs import Job
 from cas.text import path_text, plural
 from cas.tools.detect import section_in
 from cas.tools.linters import tool_named
 from cas.tools.tool import Tool
+from cas.worktree.location import is_under
 
 if TYPE_CHECKING:
     from cas.diff.compare import SeriesChanges
@@ -36,6 +38,20 @@ def note_ignored_settings(history: History, tools: Sequence[Tool], ignored: Iter
     for path, tool in obeyed.items():
         history.note(f"{tool.name} obeys {path}, which git ignores, so its findings may differ in CI")
     return list(obeyed)
+
+
+def note_outsiders(history: History, jobs: Sequence[Job], files: FileChanges) -> None:
+    """In a monorepo the tools run only in the folders that have their settings, and code may be elsewhere."""
+    folders = [(job.tool, job.folder) for job in jobs if job.tool and job.tool.suffixes]
+    outsiders = [
+        path
+        for path in sorted({*files.added, *files.modified, *dict(files.renamed).values()})
+        if (reaches := [is_under(path, folder) for tool, folder in folders if tool.reads(path)])
+        and not any(reaches)
+    ]
+    if outsiders:
+        count = plural(len(outsiders), "changed file")
+        history.note(f"No tool runs in the folder of {count}, such as {outsiders[0]}")
 
 
 def unparsed_edits(parts: Iterable[SeriesChanges], files: FileChanges) -> Iterator[InputError]:

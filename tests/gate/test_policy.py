@@ -69,3 +69,18 @@ def test_findings_on_one_long_line_share_it(folder):
     folder.write("a.py", "x;" * 5000)
     verdict = folder.project.check(audits=audit(*(finding(column=column) for column in range(1, 50))))
     assert (len(verdict.lines), len(set(map(id, verdict.lines.values())))) == (49, 1)
+
+
+def test_a_change_cannot_hide_a_file_by_lowering_the_size_limit(repo):
+    branch_off(repo, {"pyproject.toml": RUFF_SETTINGS, "a.py": ""})
+    repo.write("cas.toml", "max-file-size = 1\n")
+    repo.write("new.py", "import os  # noqa\n")
+    assert not repo.project.check(base_policy=True, forbid="silenced").passed
+
+
+def test_changed_code_outside_every_package_is_named(repo):
+    branch_off(repo, {"app/pyproject.toml": RUFF_SETTINGS, "app/a.py": "", "old.py": ""})
+    for path in ("app/a.py", "lib/b.py", "notes.md"):
+        repo.write(path, "x = 1\n")
+    assert repo.project.check().passed
+    assert repo.notes == ["No tool runs in the folder of 1 changed file, such as lib/b.py"]
