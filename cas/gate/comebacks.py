@@ -42,7 +42,8 @@ def comebacks(
         returned = (Counter(first.bare) & Counter(last.bare)) - Counter(between.bare)
         for row in rows:
             is_old = not row[RULE].suppressed and finding_of(audit.tool, path, row) not in new
-            if is_old and last.text(row[LINE]) in returned:
+            is_back = last.text(row[LINE]) in returned and not between.mapped_to(last).backward(row[LINE])
+            if is_old and is_back:
                 yield InputError(
                     f"{row[RULE].id} at {path}:{row[LINE]} may be new: the change brings back a line that"
                     f" {found.base} lacks, and the baseline is {plural(found.distance, 'commit')} older",

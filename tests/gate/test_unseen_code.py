@@ -117,6 +117,16 @@ def test_a_line_that_comes_back_since_an_older_baseline_does_not_pass(repo, file
         repo.project.check(audits=repo.ruff(), base="main")
 
 
+def test_a_finding_that_stayed_passes_though_a_line_like_its_own_comes_back(repo):
+    broken, sound = "def f():\n    return x\n", "def g(x):\n    return x\n"
+    repo.write("a.py", broken + sound)
+    repo.commit()
+    repo.project.create(audits=repo.ruff())
+    branch_off(repo, {"a.py": broken})
+    repo.write("a.py", broken + sound)
+    assert repo.project.check(audits=repo.ruff(), base="main").counts.unchanged == 1
+
+
 @pytest.mark.usefixtures("tools_on_path")
 def test_the_base_sees_the_ignored_files_that_links_settings_and_imports_lead_to(repo):
     repo.write("gen/__init__.py", "")
