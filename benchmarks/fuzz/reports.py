@@ -64,7 +64,7 @@ def sections(folder: Path) -> Target:
     seeds = [write(usual, frame).encode() for write in WRITERS.values() for frame in (0, 2)]
     for variant in range(1, len(ODD_TEXT) + 1):
         findings = [*usual[:3], ("b.py", 3, "E501", "odd", variant), *usual[3:]]
-        seeds += [WRITERS[kind](findings, 0).encode() for kind in ("concise", "full", "mypy")]
+        seeds += [WRITERS[kind](findings, 0).encode() for kind in ("concise", "full", "mypy text")]
     words = {seed: set(seed.split()) for seed in seeds}
 
     def read(data: bytes) -> None:
