@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import subprocess
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from hashlib import sha1
+from operator import methodcaller
 from pathlib import Path
 
 import cas
@@ -47,12 +48,22 @@ def grown(tree: Path, count: int) -> _Growing:
     return growing
 
 
+def _in_new_project(tree: Path, call: Callable[[cas.Project], object]) -> Callable[[int], float]:
+    def opened() -> None:
+        with cas.open(tree) as project:
+            call(project)
+
+    return lambda turn: timed(opened)
+
+
 def hundred_thousand(replay: Replay, count: int = 100_000) -> Iterator[Row]:
     both = grown(replay.folder(), count), grown(replay.folder(), _REAL)
     longs, shorts = (growing.contenders() for growing in both)
     for growing, contenders in zip(both, (longs, shorts), strict=True):
         ids = [checkpoint.id for checkpoint in growing.project.list(limit=2)]
         contenders["cas diff ID ID"] = command("cas", "diff", *ids, cwd=growing.tree)
+        contenders["diff(id, id)"] = _in_new_project(growing.tree, methodcaller("diff", *ids))
+        contenders["list().total"] = _in_new_project(growing.tree, lambda project: project.list().total)
 
     def rows(names: Iterable[str], where: str = "") -> Iterator[Row]:
         pairs = {name: (longs[name], shorts[name]) for name in names}

@@ -1,8 +1,8 @@
 """The index of checkpoints, in order of time. It can be rebuilt from their objects.
 
 It is kept in checksummed pages and not in an SQL index, where a flipped bit would hide a row in silence.
-Pages are decoded from the newest back, and only as far as a question needs. The cache has a digest of
-each large page, by which a search passes over it unread.
+Pages are decoded from the newest back, and only as far as a question needs. A search passes over the older
+ones by their digests.
 """
 
 from __future__ import annotations
@@ -13,11 +13,11 @@ from contextlib import suppress
 from itertools import chain
 from operator import itemgetter
 from typing import NamedTuple
-from zlib import crc32
 
 from cas.errors import DamageError
+from cas.history import digests
 from cas.history.record import SAFETY, GitRecord, Record, read_record
-from cas.store import cache_keys, frames
+from cas.store import frames
 from cas.store.objects import pack, unpack
 from cas.store.store import Store
 
@@ -77,15 +77,11 @@ def _decode(frame: bytes) -> list[Listed]:
     return list(map(Listed._make, unpack(frames.decode(frame))))
 
 
-def _mark(word: bytes) -> bytes:
-    return crc32(word).to_bytes(4)[:3]
-
-
-def _digest(entries: list[Listed]) -> bytes:
-    """The marks of all the words by which `Catalog.mentioning` finds these checkpoints."""
+def _words(entries: list[Listed]) -> set[bytes]:
+    """All the words by which `Catalog.mentioning` finds these checkpoints."""
     texts = {text for entry in entries for text in (entry.commit or "", entry.name, entry.stamp, entry.tree)}
     words = {text.encode(errors="surrogatepass") for text in texts if text is not None}
-    return b"".join(sorted(map(_mark, words | {entry.hash[:ID_START] for entry in entries})))
+    return words | {entry.hash[:ID_START] for entry in entries}
 
 
 def salvage(store: Store) -> None:
@@ -146,15 +142,14 @@ class Catalog:
 
     def _older_frames_for(self, word: bytes) -> Iterator[bytes]:
         """The older pages that may mention a word, newest first. Nothing is read until one is asked for."""
-        mark, found = _mark(word), []
         with self._store.reading():
-            checksums, digests = self._store.state.manifest(), self._store.cache.group(cache_keys.DIGESTS)
-            for number in self._older_pages():
-                # The first release changes a page and leaves its digest, so that holds the page's checksum.
-                checksum, marks = digests.get(b"%d" % number, (-1, b""))
-                if mark in marks or checksum != checksums.get(f"{_PREFIX}{number}"):
-                    found.append(self._frame(number))
+            numbers = digests.pages_for(self._store.cache, self._older_checksums(), word)
+            found = list(map(self._frame, numbers))
         yield from reversed(found)
+
+    def _older_checksums(self) -> dict[int, int]:
+        manifest = self._store.state.manifest()
+        return {number: manifest.get(f"{_PREFIX}{number}", 0) for number in self._older_pages()}
 
     def _read_on(self) -> bool:
         if not self._unread:
@@ -316,14 +311,11 @@ class Catalog:
             for at, entries in pages.items()
         }
         self._store.state.update({**values, _CONTENTS: (self._edition + 1, sorted(contents))})
-        self._write_digests(pages)
+        older = list(self._pages[:-_AT_FIRST])
         self._load()
+        if older != list(self._pages[:-_AT_FIRST]) and len(self) > _LARGE_PAGE:
+            self._write_digests()
 
-    def _write_digests(self, pages: dict[int, list[Listed]]) -> None:
-        cache, checksums = self._store.cache, self._store.state.manifest()
-        for number, entries in pages.items():
-            key = cache_keys.DIGESTS + b"%d" % number
-            if len(entries) > _PAGE:
-                cache.set(key, (checksums[f"{_PREFIX}{number}"], _digest(entries)))
-            else:
-                cache.remove([key])
+    def _write_digests(self) -> None:
+        checksums = self._older_checksums()
+        digests.update(self._store.cache, checksums, lambda number: _words(_decode(self._frame(number))))

@@ -5,6 +5,7 @@ import pytest
 from cas.history import catalog
 from cas.history.catalog import Catalog, Listed
 from cas.history.record import GitRecord, Record
+from cas.store import cache_keys
 
 
 def test_old_pages_are_joined_and_no_checkpoint_moves_or_is_lost(folder, monkeypatch):
@@ -67,12 +68,24 @@ def test_a_search_finds_every_checkpoint_by_each_of_its_words(large_pages):
                 assert found.mentioning(word, entry.__eq__) == [entry]
 
 
-def test_a_search_reads_no_large_page_that_lacks_the_word(large_pages, monkeypatch):
+def test_a_search_reads_no_page_that_lacks_the_word(large_pages, monkeypatch):
     found, read, frame = Catalog(large_pages[0]), [], Catalog._frame
     monkeypatch.setattr(Catalog, "_frame", lambda *both: read.append(frame(*both)) or read[-1])
     assert not list(found.at("unknown"))
-    assert all(len(catalog._decode(page)) <= 2 for page in read)
+    assert not read
     assert found._has_older
+
+
+def test_a_search_finds_everything_without_digests_and_saves_make_them_again(large_pages):
+    store, records = large_pages
+    keys = [cache_keys.DIGESTS + rest for rest in store.cache.group(cache_keys.DIGESTS)]
+    store.cache.remove(keys[::2])
+    for turn in range(2):
+        for entry in map(Listed.of, records[::5]):
+            assert Catalog(store).mentioning(entry.stamp.encode(), entry.__eq__) == [entry]
+        with store.writing():
+            Catalog(store).add([records[-1]._replace(hash=bytes([turn]) * 32)])
+        assert len(store.cache.group(cache_keys.DIGESTS)) == len(keys)
 
 
 def test_a_search_finds_what_the_first_release_added_to_a_large_page(large_pages, monkeypatch):
