@@ -94,6 +94,8 @@ def blame_with_nothing_kept(replay: Replay) -> Iterator[Row]:
     seconds = timed(run, "cas", "--store", store, "blame", "--json", cwd=tree)
     peer = interleaved(5, {"json": lambda turn: json_load(report)})["json"]
     yield ratio("a first `cas blame --json` with nothing kept from the saves, likewise", seconds, peer, 10)
+    seconds = timed(run, "cas", "--store", store, "trend", cwd=tree)
+    yield ratio("`cas trend` after that blame, likewise", seconds, peer, 5)
 
 
 class _Growing:

@@ -9,7 +9,7 @@ from io import BytesIO
 from typing import Any, NamedTuple
 
 from cas.analysis.returns import Arrival, Clues, State, Turnover, mark, returns
-from cas.diff.changes import Step, cached_steps, cells_of
+from cas.diff.changes import Step, cached_steps, cells_of, steps_between
 from cas.diff.compare import SeriesChanges
 from cas.diff.likeness import clue_to, likeness_of
 from cas.diff.sources import RecentSources, Sources
@@ -144,8 +144,7 @@ class Origins:
         """A checkpoint without some tool's audit is passed over for that tool, and so fixes nothing."""
         store, start = self._history.store, self.done
         sources = RecentSources(store)
-        hashes = [entry.hash for entry in self._line[max(start - 1, 0) :]]
-        steps = cached_steps(store, hashes)[bool(start) :]
+        steps = self._steps_from(start)
         for place, step in enumerate(steps, start):
             self._history.progress("Following findings", place - start, len(steps))
             moves = _cached_moves(step) if step else None
@@ -155,6 +154,19 @@ class Origins:
         for series, ledger in self.ledgers.items():
             ledger.settle(store, partial(self._state, series))
         self.done = len(self._line)
+
+    def _steps_from(self, start: int) -> list[Step | None]:
+        """The step into each place. One between audits that no save has cached is worked out and cached."""
+        hashes = [entry.hash for entry in self._line[max(start - 1, 0) :]]
+        steps = dict(enumerate(cached_steps(self._history.store, hashes)[bool(start) :], start))
+        with self._history.store.reading():
+            missing = {
+                place: (self.record(place - 1), self.record(place))
+                for place, step in steps.items()
+                if place and not step and self.record(place - 1).audits and self.record(place).audits
+            }
+        steps.update(zip(missing, steps_between(self._history, list(missing.values())), strict=True))
+        return list(steps.values())
 
     def _take_in(
         self, audit: AuditRecord, place: int, moves: dict[Series, _Move] | None, sources: Sources

@@ -136,6 +136,7 @@ def test_says_what_matching_afresh_says(sandboxes, monkeypatch, seed, files, mos
     folder.project.push(remote)
     other.project.pull(remote)
     assert blamed(other) == expected, "from nothing"
+    assert other.history.store.cache.group(cache_keys.STEPS), "kept for a trend, or a blame of a REF"
 
     folder.project.rm(ids[:-1:3])
     assert blamed(folder) == afresh(folder)
