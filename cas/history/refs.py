@@ -9,10 +9,11 @@ from typing import Literal
 
 from cas.errors import AmbiguousRefError, InputError, UnknownRefError
 from cas.history import lineage, times
-from cas.history.catalog import ID_START, Listed
+from cas.history.catalog import Listed
 from cas.history.checkpoint import earlier_audits
 from cas.history.failed_tests import TESTS_PASSING, failed_runs
 from cas.history.history import History
+from cas.history.pages import ID_START
 from cas.history.record import SAFETY, AuditRecord, Record, Series, read_record, short_id
 from cas.history.sessions import SESSION_START, session_of
 

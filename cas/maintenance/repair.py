@@ -9,8 +9,8 @@ from collections.abc import Collection
 from contextlib import suppress
 
 from cas.errors import CasError, DamageError
-from cas.history.catalog import salvage
 from cas.history.history import History
+from cas.history.pages import salvage
 from cas.history.record import SAFETY, Record, read_record
 from cas.maintenance.examine import Examination, examine
 from cas.save.snapshot import Snapshot

@@ -5,7 +5,7 @@ from datetime import date, datetime
 import pytest
 
 import cas
-from cas.history import catalog
+from cas.history import pages
 from cas.save import create
 from tests.sandbox import audit, finding
 
@@ -51,7 +51,7 @@ def test_a_save_that_another_overtakes_keeps_both(folder, monkeypatch):
 
 
 def test_the_catalog_stays_in_order_across_pages(folder, monkeypatch):
-    monkeypatch.setattr(catalog, "_PAGE", 3)
+    monkeypatch.setattr(pages, "PAGE", 3)
     days = [7, 3, 12, 1, 9, 5, 11, 2, 8, 4, 10, 6]
     saved = {
         day: folder.project.create(f"day-{day}", at=f"2026-01-{day:02}T12:00Z", files=False) for day in days
@@ -65,7 +65,7 @@ def test_the_catalog_stays_in_order_across_pages(folder, monkeypatch):
 
 
 def test_older_pages_may_change_before_they_are_read(folder, monkeypatch):
-    monkeypatch.setattr(catalog, "_PAGE", 2)
+    monkeypatch.setattr(pages, "PAGE", 2)
     saved = [
         folder.project.create(message="m", at=f"2026-01-{day:02}", files=False) for day in range(2, 26, 2)
     ]

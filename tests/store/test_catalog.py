@@ -2,15 +2,15 @@ import random
 
 import pytest
 
-from cas.history import catalog
+from cas.history import catalog, pages
 from cas.history.catalog import Catalog, Listed
 from cas.history.record import GitRecord, Record
 from cas.store import cache_keys
 
 
 def test_old_pages_are_joined_and_no_checkpoint_moves_or_is_lost(folder, monkeypatch):
-    monkeypatch.setattr(catalog, "_PAGE", 2)
-    monkeypatch.setattr(catalog, "_LARGE_PAGE", 16)
+    monkeypatch.setattr(pages, "PAGE", 2)
+    monkeypatch.setattr(pages, "_LARGE_PAGE", 16)
     store, chance = folder.history.store, random.Random(1)
     expected = []
     with store.writing():
@@ -29,11 +29,12 @@ def test_old_pages_are_joined_and_no_checkpoint_moves_or_is_lost(folder, monkeyp
 
 
 def test_an_old_checkpoint_is_found_without_reading_those_after_it(folder, monkeypatch):
-    monkeypatch.setattr(catalog, "_PAGE", 1)
+    monkeypatch.setattr(pages, "PAGE", 1)
     saved = [bytes.fromhex(folder.project.create(message="m").hash) for _ in range(12)]
     folder.project.rm(saved[2].hex())
-    decoded, decode = [], catalog._decode
-    monkeypatch.setattr(catalog, "_decode", lambda frame: decoded.append(frame) or decode(frame))
+    decoded, decode = [], pages.decode
+    for module in (catalog, pages):
+        monkeypatch.setattr(module, "decode", lambda frame: decoded.append(frame) or decode(frame))
     found = Catalog(folder.history.store)
     decoded.clear()
     assert found.get(saved[1]).hash == saved[1]
@@ -45,8 +46,8 @@ def test_an_old_checkpoint_is_found_without_reading_those_after_it(folder, monke
 @pytest.fixture
 def large_pages(folder, monkeypatch):
     """A store of 200 checkpoints, most of them in large pages, and those checkpoints newest first."""
-    monkeypatch.setattr(catalog, "_PAGE", 2)
-    monkeypatch.setattr(catalog, "_LARGE_PAGE", 16)
+    monkeypatch.setattr(pages, "PAGE", 2)
+    monkeypatch.setattr(pages, "_LARGE_PAGE", 16)
     store, chance, records = folder.history.store, random.Random(1), []
     with store.writing():
         for time in range(200):
@@ -64,13 +65,13 @@ def test_a_search_finds_every_checkpoint_by_each_of_its_words(large_pages):
         for found in (Catalog(store), kept):
             assert list(found.at(entry.commit)) == [each for each in entries if each.commit == entry.commit]
             texts = (text.encode(errors="surrogatepass") for text in (entry.name, entry.stamp, entry.tree))
-            for word in (entry.hash[: catalog.ID_START], *texts):
+            for word in (entry.hash[: pages.ID_START], *texts):
                 assert found.mentioning(word, entry.__eq__) == [entry]
 
 
 def test_a_search_reads_no_page_that_lacks_the_word(large_pages, monkeypatch):
-    found, read, frame = Catalog(large_pages[0]), [], Catalog._frame
-    monkeypatch.setattr(Catalog, "_frame", lambda *both: read.append(frame(*both)) or read[-1])
+    found, read, frame = Catalog(large_pages[0]), [], pages.Pages.frame
+    monkeypatch.setattr(pages.Pages, "frame", lambda *both: read.append(frame(*both)) or read[-1])
     assert not list(found.at("unknown"))
     assert not read
     assert found._has_older
@@ -91,7 +92,7 @@ def test_a_search_finds_everything_without_digests_and_saves_make_them_again(lar
 def test_a_search_finds_what_the_first_release_added_to_a_large_page(large_pages, monkeypatch):
     store, records = large_pages
     late = records[-20]._replace(hash=bytes(32), git=GitRecord(None, "late", None, 0, clean=True))
-    monkeypatch.setattr(Catalog, "_write_digests", lambda *both: None)
+    monkeypatch.setattr(pages.Pages, "_write_digests", lambda *both: None)
     with store.writing():
         Catalog(store).add([late])
     assert list(Catalog(store).at("late")) == [Listed.of(late)]
