@@ -1,6 +1,6 @@
 import pytest
 
-from cas.analysis import origins
+from cas.diff.sources import Sources
 from cas.store import cache_keys
 from tests.analysis.test_origins import forget
 from tests.sandbox import audit, finding
@@ -67,21 +67,28 @@ def test_gives_commit_author_and_thread(repo, monkeypatch):
 
 @pytest.fixture
 def compared(monkeypatch):
-    """The comparisons that blame makes itself."""
-    made, compare = [], origins.SeriesChanges
-    monkeypatch.setattr(origins, "SeriesChanges", lambda *both: made.append(both) or compare(*both))
+    """The pairs of audits that are matched."""
+    made, match = [], Sources.match_audits
+    monkeypatch.setattr(Sources, "match_audits", lambda *given: made.append(given) or match(*given))
     return made
 
 
 def test_compares_only_what_neither_a_save_nor_an_earlier_blame_has(folder, compared):
     for count in range(1, 4):
         save(folder, {"a.py": "".join(f"import m{n}\n" for n in range(count))})
+    compared.clear()
     before = since(folder)
     assert not compared
     last = save(folder, {"b.py": "import os\n"})
     forget(folder, cache_keys.STEPS)
+    compared.clear()
     assert since(folder) == before | {"os": (last.id, None)}
     assert len(compared) == 1
+    forget(folder, cache_keys.STEPS, cache_keys.ORIGINS)
+    compared.clear()
+    assert since(folder, ref=last.id) == since(folder, ref=last.id)
+    folder.project.trend()
+    assert len(compared) == 3
 
 
 def test_the_cache_does_not_outlive_its_line(repo):
