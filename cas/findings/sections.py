@@ -17,9 +17,6 @@ class Seen(NamedTuple):
     open: int
     unparsed: bool = False
     file: str = ""  # as the report spells it
-    length: int = 0
-    digest: bytes = b""
-    context: bytes = b""  # a digest of all else that its findings depend on
     note: Any = None  # what else it means for its report, in the terms of its format
 
 

@@ -4,19 +4,23 @@ from __future__ import annotations
 
 import os
 from functools import partial
+from itertools import starmap
+from typing import TYPE_CHECKING
 
 from cas.findings.collector import PausedCollector
 from cas.findings.model import Audit
-from cas.findings.sections import Seen
 from cas.history.history import History
 from cas.log import info
 from cas.store import cache_keys
 from cas.text import path_bytes
 from cas.version import VERSION
 
+if TYPE_CHECKING:
+    from cas.readers.sections.reading import Earlier
+
 WORTH_IT = 128 << 10
 # What a section comes to depends on the readers and on the tools' records. Raise the number when they change.
-_READING = f"{VERSION}+4"
+_READING = f"{VERSION}+5"
 
 
 class SectionCache:
@@ -25,21 +29,23 @@ class SectionCache:
     def __init__(self, history: History) -> None:
         self._cache = history.store.cache
         self._prefix = cache_keys.SECTIONS + path_bytes(history.location.key) + b"\0"
-        self._known: dict[str, dict[bytes, dict[int, Seen]]] = {}
-        self._seen: dict[tuple[str, bytes], dict[int, Seen]] = {}
+        self._known: dict[str, dict[bytes, list[Earlier]]] = {}  # by the kind of layout and the writer
+        self._learned: dict[tuple[str, bytes], list[Earlier]] = {}
 
-    def _key(self, format: str, writer: bytes = b"") -> bytes:
-        return self._prefix + format.encode() + b"\0" + writer
+    def _key(self, kind: str, writer: bytes = b"") -> bytes:
+        return self._prefix + kind.encode() + b"\0" + writer
 
-    def _known_of(self, format: str) -> dict[bytes, dict[int, Seen]]:
-        """Those of all tools, since a report may name its own only after its sections."""
-        if format not in self._known:
-            self._known[format] = {
-                writer: dict(zip(keys, map(Seen._make, rows), strict=True))
-                for writer, (version, keys, rows) in self._cache.group(self._key(format)).items()
+    def _known_of(self, kind: str) -> list[Earlier]:
+        """The reports of all tools, since one may name its own only after its sections."""
+        from cas.readers.sections.reading import Earlier
+
+        if kind not in self._known:
+            self._known[kind] = {
+                writer: list(starmap(Earlier.unpacked, reports))
+                for writer, (version, *reports) in self._cache.group(self._key(kind)).items()
                 if version == _READING
             }
-        return self._known[format]
+        return [earlier for reports in self._known[kind].values() for earlier in reports]
 
     def read(self, report: bytes | str, name: str, format: str | None, tool: str | None) -> Audit | None:
         """The audit in these bytes, or in the file at this path. None if it has to be read as a whole."""
@@ -60,16 +66,16 @@ class SectionCache:
                 return None
             layout = layout_of(pieces, format, origin)
             with PausedCollector():
-                known = self._known_of(layout.format)
+                known = self._known_of(layout.kind)
                 sections = Sections(pieces, layout, known, origin.tool, partial(interpret, tool=writer))
                 audit = sections.audit()
         except DOUBTS as doubt:
             info("%s is decoded as a whole: %s", name, doubt)
             return None
-        self._seen.setdefault((layout.format, sections.writer), {}).update(sections.seen)
+        self._learned.setdefault((layout.kind, sections.writer), []).append(sections.learned)
         return audit
 
     def save(self) -> None:
-        for (format, writer), seen in self._seen.items():
-            if seen != self._known[format].get(writer):
-                self._cache.set(self._key(format, writer), (_READING, list(seen), list(seen.values())))
+        for (kind, writer), reports in self._learned.items():
+            if reports != self._known[kind].get(writer):
+                self._cache.set(self._key(kind, writer), (_READING, *reports))

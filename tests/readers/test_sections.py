@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from functools import partial
 from itertools import product
+from unittest.mock import patch
 from xml.sax.saxutils import quoteattr
 
 import pytest
@@ -15,6 +16,7 @@ from cas.findings.sections import Section
 from cas.readers.extraction import XML_FORMATS
 from cas.readers.formats import FORMATS
 from cas.readers.limits import MAX_NESTING
+from cas.readers.sections import stretches
 from cas.readers.sections.cutting import layout_of
 from cas.readers.sections.pieces import Pieces
 from cas.readers.sections.reading import DOUBTS, Sections
@@ -331,15 +333,22 @@ WRITERS = {
 }
 
 
+@pytest.fixture(autouse=True, scope="module")
+def short_stretches():
+    """Of a few sections each, in most formats."""
+    with patch.object(stretches, "ENOUGH", 600):
+        yield
+
+
 def by_sections(data, known, tool=None):
     report, origin = Pieces(data), origin_of(tool)
     try:
         layout = layout_of(report, None, origin)
-        sections = Sections(report, layout, known, origin.tool, partial(interpret, tool=tool))
+        sections = Sections(report, layout, [*known.values()], origin.tool, partial(interpret, tool=tool))
         audit = sections.audit()
     except DOUBTS:
         return None
-    known[sections.writer] = sections.seen
+    known[sections.writer] = sections.learned
     return audit
 
 
@@ -381,6 +390,21 @@ def test_only_the_changed_file_is_decoded(kind):
         assert [file.rpartition("/")[2] for file in decoded] == ["b.py"]
         assert_same(audit, data)
         known.clear()
+
+
+@pytest.mark.parametrize("kind", ["ruff", "mypy lines", "checkstyle", "concise"])
+def test_any_byte_that_changes_within_a_stretch_is_noticed(kind, monkeypatch):
+    monkeypatch.setattr(stretches, "ENOUGH", {"ruff": 450, "concise": 50}.get(kind, 150))
+    data = WRITERS[kind]([(f"{at}.py", 1, "F401", "m", 0) for at in range(9)], 1).encode()
+    known = {}
+    by_sections(data, known)
+    (earlier,) = known.values()
+    assert len(earlier.stretches) > 1
+    assert len(earlier.stretches[0].parts) > 1
+    for at in range(earlier.stretches[0].length + 40):
+        changed = data[:at] + b"7" + data[at + 1 :]
+        if audit := by_sections(changed, dict(known)):
+            assert_same(audit, changed)
 
 
 @st.composite

@@ -2,19 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
 from zlib import crc32
 
-from blake3 import blake3
-from msgspec import Struct
-
-from cas.findings.sections import Seen
 from cas.readers import framing
 from cas.readers.extraction import may_hold_json_or_xml
 from cas.readers.formats import FORMATS, identify
 from cas.readers.origin import Origin
-from cas.readers.sections.layout import Layout, NotSectionsError
+from cas.readers.sections.layout import Layout, NotSectionsError, Opening
 from cas.readers.sections.pieces import Pieces
+from cas.readers.sections.stretches import Guesses, Stretch, Stretching, digest_of
 from cas.text import encoding_of
 
 _HEAD = 64 << 10
@@ -25,23 +21,12 @@ _SIGHT = 256 << 10  # within which most sections end
 _REPEATS = 16  # how many sections may be of a file that had one before, besides a quarter of them all
 
 
-class Cut(Struct, gc=False):
-    key: int  # a checksum of its first bytes, to find it by next time
-    start: int
-    length: int
-    digest: bytes
-
-
-def digest_of(data: bytes | memoryview) -> bytes:
-    return blake3(data).digest(16)
-
-
 def layout_of(report: Pieces, format: str | None, origin: Origin) -> Layout:
     """The layout of the format that `read_report` would take the report for."""
     head = bytes(report.read(0, _HEAD))
     if b"\x1b" in head or encoding_of(head) != "utf-8":
         raise NotSectionsError("it has colours, or is not plain UTF-8")
-    if framing.find_json(head) == 0:
+    if head.startswith((b"[", b"{")) and framing.find_json(head) == 0:
         return _json_layout(head, format)
     if format in (None, "text") and not may_hold_json_or_xml(head):
         from cas.readers.sections.text_blocks import TextLayout
@@ -77,45 +62,59 @@ def _json_layout(head: bytes, format: str | None) -> Layout:
     return ListLayout(name, member)
 
 
-def cut(report: Pieces, layout: Layout, known: Iterable[Mapping[int, Seen]]) -> list[Cut]:
-    """The sections in their order. There is at least one. `known` has those of some earlier reports."""
-    cuts: list[Cut] = []
+def cut(report: Pieces, layout: Layout, guesses: Guesses) -> list[tuple[int, Stretch]]:
+    """The stretches in their order, each with its start. There is at least one."""
+
+    def still_holds(start: int, length: int, digest: bytes, name: bytes) -> Opening | None:
+        """The section that follows, if these bytes are as they were."""
+        piece = report.read(start, length + _AHEAD)
+        following = layout.following(piece[length:])
+        # The same bytes are not the same section if more findings of its file follow them.
+        return (
+            following if following and following[2] != name and digest_of(piece[:length]) == digest else None
+        )
+
+    stretching = Stretching()
     names = set()
-    tables = list(known)
-    at, sight, opening = 0, _HEAD, None
-    while not (opening := layout.first(report.read(0, sight))) and sight < min(report.size, _MAX_HEAD):
-        sight *= 4
+    at = count = 0
+    opening = _first(report, layout)
     while opening:
         gap, first_bytes, name = opening
-        at += gap
-        key, length = crc32(first_bytes), 0
-        for table in tables:
-            if seen := table.get(key):
-                length, digest = seen.length, seen.digest
-                piece = report.read(at, length + _AHEAD)
-                opening = layout.following(piece[length:])
-                # The same bytes are not the same section if more findings of its file follow them.
-                if opening and opening[2] != name and digest_of(piece[:length]) == digest:
-                    break
-        else:
-            if not (length := _length(report, layout, at, name, length)):
+        key, start = crc32(first_bytes), at + gap
+        for stretch in guesses.stretches(key):
+            if opening := still_holds(start, stretch.length, stretch.digest, stretch.last_name):
+                stretching.add_stretch(start, stretch)
+                at = start + stretch.length
                 break
-            piece = report.read(at, length + _AHEAD)
-            opening, digest = layout.following(piece[length:]), digest_of(piece[:length])
-        cuts.append(Cut(key, at, length, digest))
-        at += length
-        if name not in names:
+        else:
+            earlier = guesses.parts(key)
+            same = (length for _, _, length, digest in earlier if still_holds(start, length, digest, name))
+            if not (length := next(same, 0) or _length(report, layout, start, name)):
+                break
+            piece = report.read(at, gap + length + _AHEAD)
+            own = piece[: gap + length]
+            stretching.add_section(key, start, digest_of(own[gap:]), name, gap, own)
+            opening, at = layout.following(piece[len(own) :]), start + length
             names.add(name)
-        elif len(cuts) - len(names) > _REPEATS + len(cuts) // 4:
-            raise NotSectionsError("its findings are not grouped by file")
-    if not cuts:
+            count += 1
+            if count - len(names) > _REPEATS + count // 4:
+                raise NotSectionsError("its findings are not grouped by file")
+    stretching.close()
+    if not stretching.found:
         raise NotSectionsError("it has no section")
-    return cuts
+    return stretching.found
 
 
-def _length(report: Pieces, layout: Layout, at: int, name: bytes, expected: int) -> int:
+def _first(report: Pieces, layout: Layout) -> Opening | None:
+    sight = _HEAD
+    while not (opening := layout.first(report.read(0, sight))) and sight < min(report.size, _MAX_HEAD):
+        sight *= 4
+    return opening
+
+
+def _length(report: Pieces, layout: Layout, at: int, name: bytes) -> int:
     """That of the section at `at`, or 0 if it has no end."""
-    sight = expected + _SIGHT
+    sight = _SIGHT
     while not (length := layout.length(report.read(at, sight), name)) and at + sight < report.size:
         if sight >= _MAX_SECTION:
             raise NotSectionsError("one file's findings are too long")

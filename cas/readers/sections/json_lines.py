@@ -12,6 +12,7 @@ _MOST_BLANKS = 64  # after the last line. A whole decode takes another way if th
 class LinesLayout(PatternLayout):
     def __init__(self, format: str) -> None:
         super().__init__(format, rb"(?m)^\{.*?" + naming(format))
+        self.kind = f"{format} lines"
 
     def frame(self, head: bytes, tail: bytes) -> Frame:
         if head or not tail[-_MOST_BLANKS:].strip():

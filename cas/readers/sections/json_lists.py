@@ -40,7 +40,7 @@ class ListLayout:
     """A list whose items a reader takes one by one. It is the whole report, or else its `member`."""
 
     def __init__(self, format: str, member: str = "") -> None:
-        self.format = format
+        self.format = self.kind = format
         self._member = member
         self._start = (rb'"%b":\s*+' % member.encode() if member else rb"\A") + rb"\[[ \t\r\n]*+(?=\{)"
         self._name = re.compile(naming(format))

@@ -38,6 +38,7 @@ class Frame(Protocol):
 
 class Layout(Protocol):
     format: str
+    kind: str  # the same for reports of which the same may stand between two sections
 
     def first(self, head: memoryview) -> Opening | None:
         """The first section, in the report's first bytes."""
@@ -59,7 +60,7 @@ class PatternLayout:
     """
 
     def __init__(self, format: str, item: bytes) -> None:
-        self.format = format
+        self.format = self.kind = format
         self._item = re.compile(item)
 
     def first(self, head: memoryview) -> Opening | None:
