@@ -13,4 +13,4 @@ STATUS_LINE = b"g"  # and a working tree
 REMOTE_INVENTORY = b"remote/"  # and a hash of the remote's name: the checkpoints that it has
 # And a working tree. Then a NUL and a folder: the stamps and hashes of its files. Or a byte 1: its last scan.
 STATS = b"s"
-SECTIONS = b"r"  # and a working tree, a NUL and a kind of report: what each section of the last one held
+SECTIONS = b"r"  # and a working tree, a kind of report and its tool: what each of its sections last held
