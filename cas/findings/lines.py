@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from _thread import get_ident
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -87,14 +88,18 @@ class Source:
         return self._maps[later]
 
 
-_in_use: WeakValueDictionary[bytes, Source] = WeakValueDictionary()
+_in_use: WeakValueDictionary[tuple[int, bytes], Source] = WeakValueDictionary()
 
 
 def source_of(data: bytes) -> Source:
-    """The one Source of these contents, so that all who hold it share its lines, diffs and structure."""
-    source = _in_use.get(data)
+    """The one Source of these contents, so that all who hold it share its lines, diffs and structure.
+
+    Each thread has its own, since two that worked out a file's parts at once would mix them up.
+    """
+    key = get_ident(), data
+    source = _in_use.get(key)
     if source is None:
-        source = _in_use[data] = Source(data)
+        source = _in_use[key] = Source(data)
     return source
 
 

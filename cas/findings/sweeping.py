@@ -6,7 +6,7 @@ tree-sitter lets go of the interpreter's lock while it parses. No thread reads t
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 
 from cas.findings.change import Change
 
@@ -28,18 +28,21 @@ def _is_sweeping(change: Change) -> bool:
 @contextmanager
 def parsing_ahead(change: Change) -> Iterator[None]:
     """The threads end with the `with` block. What they did not get to is parsed when it is needed."""
-    if not _is_sweeping(change):
+    with ExitStack() as stack:
+        if _is_sweeping(change):
+            # Python refuses new threads once the main one has ended, though the caller's may still run.
+            with suppress(RuntimeError):
+                _start_parsing(change, stack)
         yield
-        return
+
+
+def _start_parsing(change: Change, stack: ExitStack) -> None:
     from concurrent.futures import ThreadPoolExecutor
 
     before, after = change.before, change.after
     pool = ThreadPoolExecutor(_THREADS)
-    try:
-        for path in before.audited | after.audited:
-            for side in (before, after):
-                if path in side.audited and (code := side.code(path)):
-                    code.structure.parse_ahead(pool)
-        yield
-    finally:
-        pool.shutdown(cancel_futures=True)
+    stack.callback(pool.shutdown, cancel_futures=True)
+    for path in before.audited | after.audited:
+        for side in (before, after):
+            if path in side.audited and (code := side.code(path)):
+                code.structure.parse_ahead(pool)
