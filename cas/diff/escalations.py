@@ -53,7 +53,8 @@ def escalations(matching: Matching) -> Iterator[Escalation]:
     for before, after, pairs in matching.kept:
         for i, j in pairs:
             was, now = before.rows[i], after.rows[j]
-            if was[RULE:] == now[RULE:] or was[RULE].suppressed or now[RULE].suppressed:
+            is_same = was[MESSAGE] == now[MESSAGE] and was[RULE] == now[RULE]
+            if is_same or was[RULE].suppressed or now[RULE].suppressed:
                 continue
             # Where an earlier cas could not read the rule, it did not read the severity either.
             was_read = was[RULE].id != UNKNOWN_RULE or now[RULE].id == UNKNOWN_RULE

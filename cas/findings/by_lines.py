@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from operator import attrgetter, itemgetter
 
 from cas.findings.lines import indent_of
 from cas.findings.messages import (
@@ -44,7 +45,7 @@ def pair_by_lines(pairing: Pairing, revision: Revision, is_renamed: Callable[[st
             or (keeps_subject(was, now) and names_same_position(was[MESSAGE], now[MESSAGE]))
         ]
 
-    pairing.pair(before.untouched, after.untouched)
+    pairing.pair_equal(before.untouched(pairing.old), after.untouched(pairing.new))
     if pairing.is_done:
         return
     pairing.pair(before.kind_on_line, after.kind_on_line)
@@ -62,8 +63,10 @@ class _Keys:
         self._code, self._source = code, code.source
         self._lines = lines
 
-    def untouched(self, row: Row) -> Hashable:
-        return (self._lines[row[LINE]], row[COLUMN], row[RULE].id, row[MESSAGE])
+    def untouched(self, rows: list[Row]) -> Iterable[Hashable]:
+        """Nearly all findings pair by this key, so it is made for whole columns at once."""
+        lines, columns, rules, messages = (map(itemgetter(at), rows) for at in (LINE, COLUMN, RULE, MESSAGE))
+        return zip(map(self._lines.get, lines), columns, map(attrgetter("id"), rules), messages, strict=True)
 
     def line(self, row: Row) -> int | None:
         return self._lines[row[LINE]]

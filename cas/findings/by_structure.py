@@ -53,6 +53,8 @@ def pair_by_structure(unpaired: Unpaired, change: Change) -> None:
     gone, arrived = map(_by_file, unpaired.prospects(rule_of))
     arrived_in: dict[Code, dict[Part, list[int]]] = {}
     for file, indexes in gone.items():
+        if _has_no_prospects(file, indexes, arrived, change):
+            continue
         old = change.before.code(file.path)
         for part, olds in _by_part(old, file, indexes).items() if old else ():
             later = change.successor(part)
@@ -61,6 +63,18 @@ def pair_by_structure(unpaired: Unpaired, change: Change) -> None:
                     arrived_in[later.code] = _by_part(later.code, new, arrived[new])
                 if news := arrived_in[later.code].get(later):
                     _Edit(part, later, change).pair(unpaired, olds, news)
+
+
+def _has_no_prospects(
+    file: AuditedFile, indexes: list[int], arrived: dict[AuditedFile, list[int]], change: Change
+) -> bool:
+    """Whether no definition left a file, and none of the rules that it lost has a new finding in it."""
+    revision = change.revision_of(file.path)
+    if not revision or not revision.keeps_definitions:
+        return False
+    new = change.after.file(revision.new.path)
+    rules = {rule_of(new.rows[index]) for index in arrived.get(new, ())}
+    return rules.isdisjoint(rule_of(file.rows[index]) for index in indexes)
 
 
 def _by_file(found: Iterable[Place]) -> dict[AuditedFile, list[int]]:

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property, partial
 from itertools import chain
-from typing import NamedTuple
 
 from cas.findings.audited import AuditedFile
 from cas.findings.change import Change, Side
@@ -17,12 +16,28 @@ from cas.findings.runs import run_length
 _MOST_RIVALS = 40
 
 
-class Whereabouts(NamedTuple):
+class Whereabouts:
     """Where a line of code is now, or what replaced it. `file` may have no findings."""
 
-    file: AuditedFile
-    line: int
-    intact: bool  # the line reads as it did
+    def __init__(self, file: AuditedFile, line: int, intact: bool) -> None:
+        self.file = file
+        self.line = line
+        self.intact = intact  # the line reads as it did
+
+
+class _Somewhere(Whereabouts):
+    """Most fates turn on the file alone, so the line is only looked for when it is asked for."""
+
+    def __init__(self, file: AuditedFile, was: Spot, find: Callable[[], Spot]) -> None:
+        self.file, self._was, self._find = file, was, find
+
+    @cached_property
+    def line(self) -> int:  # type: ignore[override]
+        return self._find().line
+
+    @property
+    def intact(self) -> bool:  # type: ignore[override]
+        return bool(self.file.source and self.file.source.text(self.line) == self._was.text)
 
 
 class Follower:
@@ -35,17 +50,14 @@ class Follower:
         if not old:
             return None
         was, revision = Spot(old, line), self._change.revision_of(path)
-        now = (
-            (self._in_its_place(was, revision) if revision else None)
-            or self._with_its_run(was, revision)
-            or self._with_its_definition(was)
-            or self._with_its_file(was)
-        )
-        return (
-            Whereabouts(self._change.after.file(now.code.path), now.line, was.text == now.text)
-            if now
-            else None
-        )
+        file = self._change.after.file
+        now = (self._in_its_place(was, revision) if revision else None) or self._with_its_run(was, revision)
+        if not now and revision and revision.keeps_definitions:
+            return _Somewhere(file(revision.new.path), was, partial(_in_its_definition, was, revision))
+        if not now and (later := self._change.successor(was.part)):
+            return _Somewhere(file(later.code.path), was, partial(_spot_within, was, later))
+        now = now or self._with_its_file(was)
+        return now and Whereabouts(file(now.code.path), now.line, was.text == now.text)
 
     def _in_its_place(self, was: Spot, revision: Revision) -> Spot | None:
         if was.text is None:
@@ -68,10 +80,6 @@ class Follower:
             if (length := run_length(was, now, revision)) > longest:
                 longest, best = length, now
         return best
-
-    def _with_its_definition(self, was: Spot) -> Spot | None:
-        later = self._change.successor(was.part)
-        return _spot_within(was, later) if later else None
 
     def _with_its_file(self, was: Spot) -> Spot | None:
         """A line at the top level of a file that is gone, which may be renamed, split up or merged."""
@@ -97,6 +105,12 @@ class Follower:
 def _lines(side: Side, path: str) -> Iterable[bytes]:
     code = side.code(path)
     return filter(None, code.source.bare) if code else ()
+
+
+def _in_its_definition(was: Spot, revision: Revision) -> Spot:
+    """The definition is still there, though an edit that breaks the syntax may hide it from the parser."""
+    later = revision.successors.get(was.part)
+    return _spot_within(was, later) if later else Spot(revision.new, revision.lines.near(was.line))
 
 
 def _spot_within(was: Spot, later: Part) -> Spot:

@@ -21,6 +21,7 @@ class Grammar(NamedTuple):
     entry: str = "language"  # the module's function that returns the grammar
     comment_mark: bytes = b""  # what every line of a comment holds, if the language has such a mark
     remark_start: bytes = rb"#|//|/\*|@|\[\[|__attribute__"  # a pattern for comments and attributes
+    statement: bytes = rb";\s*$|^\s*$"  # a pattern for lines that name no definition, unless they hold `sign`
 
 
 def _kinds(functions: str, classes: str) -> dict[str, str]:
@@ -34,6 +35,7 @@ _PYTHON = Grammar(
     rb"def\s|class\s",
     comment_mark=b"#",
     remark_start=rb"[#@]",
+    statement=b"",
 )
 _JAVASCRIPT = Grammar(
     "tree_sitter_javascript",

@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable
+from itertools import filterfalse
 from typing import NamedTuple
 
 from cas.findings.audited import AuditedFile as AuditedFile
@@ -120,7 +121,7 @@ def _pair_within_files(
             doubtful = rehoused(pairing, revision, change)
         else:
             pair_by_sequence(pairing)
-        unpaired.kept[old, new] = [pair for pair in pairing.pairs if pair not in doubtful]
+        unpaired.kept[old, new] = list(filterfalse(doubtful.__contains__, pairing.pairs))
         unpaired.gone[old] = {*pairing.left_old, *(i for i, _ in doubtful)}
         unpaired.arrived[new] = {*pairing.left_new, *(j for _, j in doubtful)}
     return unpaired

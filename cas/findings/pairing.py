@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
-from itertools import compress
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from itertools import compress, count, repeat
 
 from cas.findings.audited import AuditedFile, Place
 from cas.findings.messages import gist
@@ -51,6 +51,17 @@ class Pairing:
             self.left_old = [i for i in self.left_old if i not in taken]
             self.left_new = sorted(set(self.left_new).difference(taken.values()))
 
+    def pair_equal(self, old_keys: Iterable[Hashable], new_keys: Iterable[Hashable]) -> None:
+        """A first pass, which is given every finding's key. Those with equal keys pair in order."""
+        old, new = list(old_keys), list(new_keys)
+        if len(free := dict(zip(new, self.left_new, strict=True))) < len(new):
+            old, new = _numbered(old), _numbered(new)
+            free = dict(zip(new, self.left_new, strict=True))
+        partners = list(map(free.pop, old, repeat(None)))
+        self.pairs += [(i, j) for i, j in enumerate(partners) if j is not None]
+        self.left_old = [i for i, j in enumerate(partners) if j is None]
+        self.left_new = list(free.values())
+
     def candidates(self, old_key: Key, new_key: Key, choose: Choice | None = None) -> list[tuple[int, int]]:
         """Pairs with equal keys: those that `choose` picks, or else all in order."""
         if self.is_done:
@@ -73,6 +84,12 @@ class Pairing:
 
     def pair(self, old_key: Key, new_key: Key | None = None, choose: Choice | None = None) -> None:
         self.take(self.candidates(old_key, new_key or old_key, choose))
+
+
+def _numbered(keys: list[Hashable]) -> list[Hashable]:
+    """Each key with how often it came before, which tells equal ones apart."""
+    counters: dict[Hashable, Iterator[int]] = defaultdict(count)
+    return [(key, next(counters[key])) for key in keys]
 
 
 def _group(indexes: list[int], rows: list[Row], key: Key) -> dict[Hashable, list[int]]:

@@ -7,6 +7,7 @@ from collections import Counter
 from functools import cached_property
 from itertools import chain
 
+from cas.findings.grammars import grammar_of
 from cas.findings.lines import Source, has_word, indent_of
 from cas.findings.parts import Code, Part, pair_parts
 from cas.findings.words import WordMap, words_on
@@ -76,6 +77,20 @@ class Revision:
     @cached_property
     def gained_words(self) -> set[str]:
         return set(words_on(self.new.source, *(hunk.added for hunk in self.lines.hunks)))
+
+    @cached_property
+    def keeps_definitions(self) -> bool:
+        """Whether it is plain without parsing that none came or went, since only statements were edited."""
+        grammar = grammar_of(self.old.path)
+        if not grammar or grammar is not grammar_of(self.new.path) or self.may_rehouse_lines:
+            return False
+        old, new = self.old.source.raw, self.new.source.raw
+        has_sign, is_statement = re.compile(grammar.sign).search, re.compile(grammar.statement).search
+        return all(
+            is_statement(text) and not has_sign(text + b"\n")
+            for removed, added in self.lines.hunks
+            for text in old[removed.start - 1 : removed.stop - 1] + new[added.start - 1 : added.stop - 1]
+        )
 
     @cached_property
     def may_rehouse_lines(self) -> bool:

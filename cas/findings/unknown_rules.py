@@ -37,7 +37,7 @@ def is_read_better(was: Row, now: Row) -> bool:
 
 
 def _has_unknown_rule(file: AuditedFile) -> bool:
-    return any(row[RULE].id == UNKNOWN_RULE for row in file.rows)
+    return UNKNOWN_RULE in [row[RULE].id for row in file.rows]
 
 
 def stand_ins(files: Iterable[AuditedFile], others: list[AuditedFile]) -> dict[AuditedFile, AuditedFile]:

@@ -118,7 +118,7 @@ class Inquest:
 
     def _follow(self, file: AuditedFile, source: Source, line: int) -> Whereabouts | None:
         where = self._matching.follow(file, line)
-        if not (where and where.intact) and not source.words(line):
+        if not source.words(line) and not (where and where.intact):
             where = self._follow_marks(file, source, line) or where
         return where or self._follow_the_file(file, source, line)
 

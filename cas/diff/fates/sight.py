@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from enum import IntEnum
 from fnmatch import fnmatchcase, translate
 from functools import cache, cached_property, lru_cache
@@ -252,15 +253,21 @@ class Sight:
         return [(_IGNORE_FILE_KEY, *entry) for entry in entries] if _is_ignore_file(path) else entries
 
     def _list_settings(self, folder: str) -> list[str]:
-        names = {*self._versions.old.names_in(folder), *self._versions.new.names_in(folder)}
-        nested = (
-            name
-            for name in (*self._tool.also_reads, *(file.name for file in self._tool.settings))
-            if "/" in name
-        )
         sides = (self._versions.old, self._versions.new)
+        names = {name for side in sides for name in side.names_in(folder)}
+        nested = [name for name in self._nested_settings if name.partition("/")[0] in names]
         names.update(name for name in nested if any(side.entry(join(folder, name)) for side in sides))
-        return [path for name in sorted(names) if self._section_of(path := join(folder, name)) is not None]
+        paths = filter(self._may_be_settings, map(join(folder, "").__add__, sorted(names)))
+        return [path for path in paths if self._section_of(path) is not None]
+
+    @cached_property
+    def _nested_settings(self) -> list[str]:
+        return [name for _, (name, _) in self._settings_files if "/" in name]
+
+    @cached_property
+    def _may_be_settings(self) -> Callable[[str], object]:
+        """It finds the plain start of any name in a path, and so passes over a folder's sources at once."""
+        return re.compile("|".join({re.escape(start) for start, _ in self._settings_files})).search
 
     def _settings_over(self, folder: str) -> list[str]:
         return [file for each in _folders_down_to(folder) for file in self._settings_in(each)]

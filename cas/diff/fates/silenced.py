@@ -48,7 +48,8 @@ def _read_suppressions(tool: Tool, file: AuditedFile) -> _Suppressions:
 
 def _forms_in_strings(tool: Tool, file: AuditedFile) -> list[Form]:
     """The forms that count in a string too, and whose words a file holds."""
-    return [form for form in tool.silencers if form.in_strings and holds_words(file.read() or b"", [form])]
+    forms, data = [form for form in tool.silencers if form.in_strings], file.read() or b""
+    return [form for form in forms if holds_words(data, [form])] if holds_words(data, forms) else []
 
 
 class Silencing:

@@ -33,36 +33,44 @@ class Course:
         is_whole_file: bool,
     ) -> None:
         self.old, self._was, self._tokens = old, was, tokens
-        self.new, self._followed, intact = where
-        stands = intact or is_whole_file
-        self._line = self._followed if stands or self.new.path != old.path else None
-        self._survival = Survival.STANDS if stands else None
+        self.new, self._where, self._is_whole_file = where.file, where, is_whole_file
+        self._line: int | None = None
+        self._survival: Survival | None = None
+
+    @property
+    def _is_intact(self) -> bool:
+        return self._is_whole_file or self._where.intact
 
     @property
     def line(self) -> int:
         if self._line is None:
-            self._line = self._line_with_its_code()
+            is_certain = self._is_intact or self.new.path != self.old.path
+            self._line = self._where.line if is_certain else self._line_with_its_code()
         return self._line
 
     @property
     def survival(self) -> Survival:
         if self._survival is None:
-            self._survival = survival(self._tokens(self.old), self._was, self._tokens(self.new), self.line)
+            self._survival = (
+                Survival.STANDS
+                if self._is_intact
+                else survival(self._tokens(self.old), self._was, self._tokens(self.new), self.line)
+            )
         return self._survival
 
     def _line_with_its_code(self) -> int:
         """A diff of words can tie a line to a like neighbour, so an edited line with the same code wins."""
         old, new, was = self._tokens(self.old), self._tokens(self.new), self._was
-        code = old.code(was)
-        if not code or new.code(self._followed) == code:
-            return self._followed
+        code, followed = old.code(was), self._where.line
+        if not code or new.code(followed) == code:
+            return followed
         lines = _source(self.old).mapped_to(_source(self.new))
-        news = new.edited_like(old, was, self._followed, lines.backward)
+        news = new.edited_like(old, was, followed, lines.backward)
         if not news:
-            return self._followed
+            return followed
         olds = old.edited_like(old, was, was, lines.forward)
         count = len(olds) + (lines.forward(was) is not None)  # this line counts, though the diff may keep it
-        return news[bisect_left(olds, was)] if len(news) >= count else self._followed
+        return news[bisect_left(olds, was)] if len(news) >= count else followed
 
 
 def _source(file: AuditedFile) -> Source:
