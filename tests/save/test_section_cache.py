@@ -1,11 +1,13 @@
 """Skipping the unchanged parts of a report must never change what it says."""
 
 import json
+import weakref
 from collections import Counter
 
 import pytest
 
 import cas
+from cas.findings.collector import PausedCollector
 from cas.readers import ruff
 from cas.readers.sections import pieces, reading
 from cas.save import section_cache
@@ -126,3 +128,14 @@ def test_two_tools_of_one_format_keep_their_own_sections(box, monkeypatch, toget
         ("one", "one"): 2,
         ("two", "two"): 2,
     }
+
+
+def test_a_save_lets_go_of_the_report_without_the_collector(box, monkeypatch):
+    held, cut = weakref.WeakSet(), reading.cut
+    monkeypatch.setattr(reading, "cut", lambda report, *rest: held.add(report) or cut(report, *rest))
+    with PausedCollector():
+        audit = section_cache.SectionCache(box.project._history).read(box.ruff(), "report", None, None)
+        assert len(held) == 1
+        del audit
+        box.project.create(audits=box.ruff())
+        assert not held

@@ -6,6 +6,7 @@ The result is exactly that of `read_report`. Whatever is in doubt, or wrong, is 
 from __future__ import annotations
 
 from collections.abc import MutableSequence, Sequence
+from copy import copy
 from functools import partial
 from itertools import repeat
 from typing import Any, NamedTuple
@@ -80,7 +81,10 @@ class Sections:
                 notes.append(seen.note)
                 if seen.hash:
                     found.append((seen.file, Section(seen, partial(self._rows, section), blob)))
-        audit = self._interpreted(self._frame.finish(notes))
+        # If the frame's own audit held the sections, that cycle would keep the report in memory.
+        audit = copy(self._frame.finish(notes))
+        audit.files = copy(audit.files)
+        self._interpreted(audit)
         if self._report.has_changed:
             raise NotSectionsError("it changed while it was read")
         for file, rows in found:
