@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-_WINDOW = 1 << 20
+_WINDOW = 512 << 10  # a larger one costs a short process more in fresh pages than it saves in reads
 
 
 class Pieces:
