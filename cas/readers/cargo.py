@@ -8,7 +8,7 @@ import re
 import msgspec
 
 from cas.findings.model import Audit
-from cas.readers.fields import Collector, excerpt
+from cas.readers.fields import Collector, excerpt_at
 
 
 class _Expansion(msgspec.Struct):
@@ -82,4 +82,5 @@ def _add(report: Collector, found: _Diagnostic) -> None:
         fixable="MachineApplicable" in suggested,
     )
     if level == "error" and (rule is None or re.fullmatch(r"E\d+", rule)):
-        report.audit.fail(f"the code does not compile: {excerpt(found.message)}")
+        cause = excerpt_at(at.file_name if at else None, at.line_start if at else None, found.message)
+        report.audit.fail(f"the code does not compile: {cause}")

@@ -99,6 +99,12 @@ class Collector:
             self.audit.fail(f"the report lists {listed:,} of its {total:,} findings")
 
 
+def excerpt_at(file: str | None, line: int | None, message: str) -> str:
+    """A finding's message after its place, as far as that is known."""
+    place = f"{file}:{line}" if file and line and line > 0 else file
+    return f"{excerpt(place)}: {excerpt(message)}" if place else excerpt(message)
+
+
 def excerpt(text: str, length: int = 160) -> str:
     """Outside text made fit for a one-line message."""
     line = " ".join("".join(c if c.isprintable() else " " for c in text[: length * 4]).split())

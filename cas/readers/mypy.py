@@ -7,7 +7,7 @@ import re
 import msgspec
 
 from cas.findings.model import Audit
-from cas.readers.fields import Collector, excerpt, position, position_from_zero
+from cas.readers.fields import Collector, excerpt_at, position, position_from_zero
 
 # The errors that have the code `syntax` although mypy goes on to check the file.
 _CHECKS_ON = (
@@ -37,7 +37,7 @@ def read(data: memoryview) -> list[Audit]:
         span = (found.line, position_from_zero(found.column), found.end_line, end_column)
         report.add(found.file, span, found.code, found.severity, found.message)
         if found.severity == "error" and is_blocking(found.code, found.message):
-            report.audit.fail(f"an error stopped mypy: {excerpt(f'{found.file}: {found.message}')}")
+            report.audit.fail(f"an error stopped mypy: {excerpt_at(found.file, found.line, found.message)}")
     return [report.audit]
 
 

@@ -14,6 +14,7 @@ from cas.readers.fields import (
     Rules,
     UnreadableError,
     excerpt,
+    excerpt_at,
     severity_of,
 )
 from cas.readers.origin import Origin
@@ -145,7 +146,7 @@ def audits_of(found: Iterable[Line], tools: dict[str, str], package: str, remark
             rule = by_kind.get(kind) or by_kind.setdefault(kind, _rule_of(line, audit))
             audit.files[path].append((*span, rule, message))
             if _stops(line, tool, summarised=tool in remarks.totals):
-                audit.fail(f"an error stopped {tool or 'the tool'}: {excerpt(message)}")
+                audit.fail(f"an error stopped {tool or 'the tool'}: {excerpt_at(path, span[0], message)}")
     return list(audits.values())
 
 

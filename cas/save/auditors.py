@@ -41,7 +41,7 @@ def tools_in_use(history: History) -> list[ToolInUse]:
                 runs.version([job]),
                 job.source,
                 job.folder or ".",
-                (job.tool and job.tool.install) or None,
+                job.install or (job.tool and job.tool.install) or None,
             )
             for job in jobs
         ]

@@ -11,7 +11,7 @@ from cas.errors import InputError
 from cas.log import info
 from cas.settings import FILE_NAME, Auditor, Settings
 from cas.tools.commands import tool_of, tool_run_by
-from cas.tools.detect import Use, detect, find_program, program_folders
+from cas.tools.detect import Use, detect, find_program, install_command, program_folders
 from cas.tools.linters import TOOLS, tool_named
 from cas.tools.tool import Tool
 from cas.worktree.location import Location
@@ -37,6 +37,7 @@ class Job(NamedTuple):
     folder: str = ""  # from the project's root
     source: str | None = None  # the file that shows that the project uses it
     use: Use | None = None  # what cas composed the command from; None for a user's own
+    install: str = ""  # the command that installs the program, if cas composed the command
 
     @property
     def name(self) -> str:
@@ -93,7 +94,7 @@ class MissingToolsError(InputError):
     def __init__(self, jobs: Sequence[Job], result: Any = None) -> None:
         names = list(dict.fromkeys(job.name for job in jobs))
         uses = ", ".join(dict.fromkeys(f"{job.name} ({job.source})" for job in jobs))
-        installs = "; ".join(dict.fromkeys(job.use.tool.install for job in jobs if job.use))
+        installs = "; ".join(dict.fromkeys(job.install for job in jobs if job.use))
         them, are = ("it", "is") if len(names) == 1 else ("them", "are")
         super().__init__(
             f"The project uses {uses}, which {are} not installed",
@@ -126,7 +127,8 @@ def command_digest(jobs: Iterable[Job]) -> str:
 def _composed(auditor: Auditor, use: Use, root: str) -> Job:
     command = (*use.tool.command, *use.options)
     program = find_program(command[0], root, use.folder)
-    return Job(auditor._replace(command=command), program, use.folder, use.source or FILE_NAME, use)
+    install = install_command(use.tool, root, use.folder)
+    return Job(auditor._replace(command=command), program, use.folder, use.source or FILE_NAME, use, install)
 
 
 def _own(auditor: Auditor, root: str, folder: str, source: str | None) -> Job:

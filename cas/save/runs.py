@@ -224,6 +224,7 @@ class Runs:
                 cancelled=self._cancelled,
                 timeout=auditor.timeout,
                 pattern=auditor.pattern,
+                folder=job.folder,
                 started=self._started.pop(job, None) if paths is None else None,
             )
         ]

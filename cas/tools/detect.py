@@ -24,6 +24,14 @@ _NOT_THE_PROJECTS = frozenset(
     ("node_modules", "vendor", "third_party", "fixtures", "__fixtures__", "testdata")
 )
 _PROGRAM_FOLDERS = (".venv/bin", ".venv/Scripts", "venv/bin", "venv/Scripts", "node_modules/.bin")
+_NPM_ADDS = "npm install --save-dev"
+# What takes the place of that command, by the lock file that shows the project's package manager.
+_ADDS = {
+    "pnpm-lock.yaml": "pnpm add --save-dev",
+    "yarn.lock": "yarn add --dev",
+    "bun.lock": "bun add --dev",
+    "bun.lockb": "bun add --dev",
+}
 
 
 class Use(NamedTuple):
@@ -132,6 +140,15 @@ def find_program(name: str, root: str, folder: str) -> str | None:
     """A program in the project's own environment, else on the PATH."""
     found = shutil.which(name, path=os.pathsep.join([*program_folders(root, folder), *os.get_exec_path()]))
     return found and os.path.abspath(found)
+
+
+def install_command(tool: Tool, root: str, folder: str) -> str:
+    """How to install a tool. In another package manager's project, npm would write a second lock file."""
+    for above in [*upwards(folder), ""] if tool.install.startswith(_NPM_ADDS) else ():
+        for lock_file, adds in _ADDS.items():
+            if os.path.exists(os.path.join(root, above, lock_file)):
+                return tool.install.replace(_NPM_ADDS, adds)
+    return tool.install
 
 
 def steers(tool: Tool, path: str) -> bool:

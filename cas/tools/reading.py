@@ -8,9 +8,9 @@ from functools import cache
 from operator import attrgetter, itemgetter
 
 from cas.errors import InputError
-from cas.findings.model import MESSAGE, RULE, Audit, Row
+from cas.findings.model import LINE, MESSAGE, RULE, Audit, Row
 from cas.log import debug
-from cas.readers.fields import excerpt
+from cas.readers.fields import excerpt, excerpt_at
 from cas.readers.origin import Origin
 from cas.readers.reports import RefusedReportError, read_report
 from cas.tools.linters import TOOLS, UNKNOWN, tool_named
@@ -62,7 +62,8 @@ def interpret(audit: Audit, tool: Tool | None) -> None:
     for rows in audit.files.values():
         mark_unparsed(audit.tool, rows)
     if writer and (stop := _stop(writer, audit)):
-        audit.fail(f"an error stopped {writer.name}: {excerpt(stop[MESSAGE])}")
+        file, row = stop
+        audit.fail(f"an error stopped {writer.name}: {excerpt_at(file, row[LINE], row[MESSAGE])}")
 
 
 def check_pattern(pattern: str) -> None:
@@ -97,14 +98,14 @@ def mark_unparsed(tool: str, rows: MutableSequence[Row]) -> None:
                 rows[at] = (line, column, end_line, end_column, rule._replace(fatal=True), message)
 
 
-def _stop(tool: Tool, audit: Audit) -> Row | None:
-    """The finding that shows that the tool did not get to the end."""
+def _stop(tool: Tool, audit: Audit) -> tuple[str, Row] | None:
+    """The finding that shows that the tool did not get to the end, after its file."""
     if not (tool.stops or tool.may_stop):
         return None
-    rows = [row for rows in audit.files.values() for row in rows]
+    rows = [(file, row) for file, own in audit.files.items() for row in own]
     placed = {row[RULE].id for file, own in audit.files.items() if file for row in own}
     if stopping := {rule for rule in placed if re.fullmatch(tool.stops, rule)}:
-        return next(row for row in rows if row[RULE].id in stopping)
+        return next((file, row) for file, row in rows if row[RULE].id in stopping)
     if rows and tool.may_stop and all(re.fullmatch(tool.may_stop, rule) for rule in placed):
         return rows[0]
     return None

@@ -40,6 +40,7 @@ def run_auditor(
     timeout: float | None = None,
     pattern: str | None = None,
     started: Started | None = None,
+    folder: str = "",
 ) -> list[Audit]:
     """The audits that `command` prints. A failed run gives incomplete ones or an error, never a clean one.
 
@@ -48,6 +49,7 @@ def run_auditor(
     Setting `cancelled` from another thread ends the command and its children, as does the `timeout`.
     `pattern` is a regular expression with named groups that reads one finding from a line.
     `started` is the command's process, if it has been started already.
+    `folder` is how an error names `cwd`, if that is not the project's root.
     """
     if pattern:
         from cas.tools.reading import check_pattern
@@ -72,7 +74,7 @@ def run_auditor(
             relocate(audit, cwd, cwd)
             audit.package = ""
         if not (audit.complete or allow_incomplete):
-            raise incomplete(audit)
+            raise incomplete(audit, folder)
     return audits
 
 
@@ -119,10 +121,11 @@ def _add_unreached(audit: Audit, capped: Audit) -> None:
     audit.complete, audit.problem, audit.warnings = capped.complete, capped.problem, capped.warnings
 
 
-def incomplete(audit: Audit) -> InputError:
+def incomplete(audit: Audit, folder: str = "") -> InputError:
+    where = f" in {folder}" if folder else ""
     reason = f" ({audit.problem})" if audit.problem else ""
     return InputError(
-        f"The {audit.tool} audit is incomplete{reason}",
+        f"The {audit.tool} audit is incomplete{where}{reason}",
         "Mend what stopped the tool, or pass --allow-incomplete to go on with what it found",
     )
 

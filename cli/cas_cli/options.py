@@ -127,7 +127,6 @@ report_options = together(
         "--audit", "audits", metavar="FILE", type=PATH, multiple=True, help="A tool's report, or - for stdin."
     ),
     click.option("--audit-format", metavar="NAME", help="The reports' format, if cas cannot tell it."),
-    click.option("--tool", metavar="NAME", help="The name to keep these findings under."),
     click.option(
         "--scope",
         metavar="PATH",

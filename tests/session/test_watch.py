@@ -97,7 +97,10 @@ def test_a_folder_that_a_link_leads_to_is_known_by_its_own_name(tree):
 
 def test_an_edit_whose_event_was_lost_in_an_overflow_is_saved(tree):
     with subprocess.Popen(
-        [require("cas"), "watch", "--json", "--quiet", "0.1"], cwd=tree.root, stdout=subprocess.PIPE
+        [require("cas"), "watch", "--json", "--quiet", "0.1"],
+        cwd=tree.root,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
     ) as watching:
         try:
             watching.stdout.readline()
@@ -111,6 +114,7 @@ def test_an_edit_whose_event_was_lost_in_an_overflow_is_saved(tree):
             saved = json.loads(watching.stdout.readline())
             watching.send_signal(signal.SIGINT)
             assert watching.wait() == 130
+            assert watching.stderr.read().strip() == b"Stopped watching"
         finally:
             watching.kill()
     assert tree.project.cat(saved["id"], "a.py") == b"unseen\n"

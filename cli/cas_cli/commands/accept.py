@@ -30,6 +30,9 @@ from cas_cli.saving import read_audits
 @click.option("--list", "listing", is_flag=True, help="Show every acceptance and its state.")
 @click.option("--prune", is_flag=True, help="Remove the acceptances whose finding is gone.")
 @confirm_options
+@click.option(
+    "--tool", metavar="NAME", multiple=True, help="Run only this linter. With a report, name its findings."
+)
 @report_options
 @json_option
 @pass_project

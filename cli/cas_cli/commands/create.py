@@ -15,6 +15,7 @@ from cas_cli.saving import save
 @click.argument("name", required=False)
 @click.option("-m", "--message", help="A description of the checkpoint.")
 @report_options
+@click.option("--tool", metavar="NAME", help="The name to keep these findings under.")
 @click.option("--drop-tool", metavar="NAME", multiple=True, help="Drop this tool's earlier findings.")
 @click.option("--no-files", is_flag=True, help="Save findings and context, but no files.")
 @click.option("--tag", "tags", multiple=True, help="A label to filter by. `prune` keeps tagged checkpoints.")

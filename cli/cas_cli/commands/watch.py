@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from contextlib import suppress
 from typing import Any
 
 import click
@@ -10,6 +11,7 @@ import click
 import cas
 from cas_cli import terminal
 from cas_cli.display.checkpoints import saved_lines
+from cas_cli.failures import INTERRUPTED
 from cas_cli.options import Count, json_option, pass_project
 
 
@@ -27,7 +29,7 @@ from cas_cli.options import Count, json_option, pass_project
 )
 @json_option
 @pass_project
-def command(project: cas.Project, as_json: bool, **options: Any) -> None:
+def command(project: cas.Project, as_json: bool, **options: Any) -> int:
     """Save a checkpoint after each burst of edits.
 
     It stays in the foreground until Ctrl-C, and looks only at the files that changed. With --json it prints
@@ -41,4 +43,7 @@ def command(project: cas.Project, as_json: bool, **options: Any) -> None:
         terminal.echo(*[json.dumps(checkpoint.to_json())] if as_json else saved_lines(checkpoint))
         terminal.flush()
 
-    project.watch(on_save=show, **options)
+    with suppress(KeyboardInterrupt):  # the usual way to stop, and so no error
+        project.watch(on_save=show, **options)
+    terminal.tell("Stopped watching")
+    return INTERRUPTED
