@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from functools import cache, partial
 
 from cas.errors import InputError
-from cas.gate.base import default_base
+from cas.gate.base import Base, default_base
 from cas.gate.baseline import Found, Held, active_base, origin_of
 from cas.gate.request import Request
 from cas.history import lineage
@@ -35,14 +35,17 @@ def past_stand_ins(history: History, request: Request, *, may_fetch: bool) -> Re
     """Prefer the merge base on a branch that nobody has audited in this working tree.
 
     A backfilled, pulled or fetched audit stands in for the active one there. It may be of the branch's last
-    commit, and the branch would then be compared with itself.
+    commit, so that the branch would be compared with itself, or so old that the default branch's later
+    findings would count as new.
     """
     if request.base is not None or request.start or request.git_base or not history.head:
         return request
     active = active_base(history)
     record = active and active.record
     has_stand_in = _has_only_stand_ins(history, record) if record else request.fetch is not None
-    if has_stand_in and _is_branch_work(history, history.head, may_fetch=may_fetch):
+    base = _merge_base(history, may_fetch=may_fetch) if has_stand_in else None
+    # On the default branch itself the merge base is HEAD, and only the stand-in can judge its last commits.
+    if base and (base.commit != history.head or history.branch not in (None, base.name)):
         return request._replace(git_base=True)
     return request
 
@@ -56,12 +59,16 @@ def _has_only_stand_ins(history: History, record: Record) -> bool:
     )
 
 
-def _is_branch_work(history: History, commit: str, *, may_fetch: bool = False) -> bool:
-    """Whether a commit has work that the default branch lacks. False if there is no such branch."""
+def _merge_base(history: History, *, may_fetch: bool) -> Base | None:
     try:
-        base = default_base(history, may_fetch=may_fetch)
+        return default_base(history, may_fetch=may_fetch)
     except InputError:
-        return False
+        return None
+
+
+def _is_branch_work(history: History, commit: str) -> bool:
+    """Whether a commit has work that the default branch lacks. False if there is no such branch."""
+    base = _merge_base(history, may_fetch=False)
     if base is None or base.commit == commit:
         return False
     return bool(history.git.ask("rev-list", "-1", commit, f"^{base.commit}", "--"))

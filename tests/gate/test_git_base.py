@@ -53,6 +53,17 @@ def test_a_backfilled_audit_of_the_branch_does_not_excuse_it(work):
     assert work.project.check().passed
 
 
+def test_an_old_backfill_does_not_blame_a_new_branch_for_main(work):
+    work.git("switch", "-q", "main")
+    work.project.backfill()
+    work.write("theirs.py", "import sys\n")
+    work.commit()
+    assert failing(work.project.check()) == ["theirs.py"]
+    work.git("switch", "-qc", "later")
+    work.write("b.py", "import sys\n")
+    assert failing(work.project.check()) == ["b.py"]
+
+
 def test_a_remotes_audit_of_the_branch_does_not_excuse_it(work, sandboxes, tmp_path):
     remote = str(tmp_path / "remote")
     work.project.audit()
