@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from cas.diff.describe import describe_saved
+from cas.findings.collector import PausedCollector
 from cas.history import times
 from cas.history.checkpoint import SUBJECT, Checkpoint
 from cas.history.sessions import known_session, session_named
@@ -84,7 +85,7 @@ class SaveMethods(Core):
         from cas.worktree.recall import looking_ahead
 
         history = self._begin()
-        with looking_ahead(history.location, history.store, files=files) as listing:
+        with PausedCollector(), looking_ahead(history.location, history.store, files=files) as listing:
             return self._create(draft, reports, files=files, force=force, listing=listing)[0]
 
     def _create(self, draft: Draft, reports: Reports, **options: Any) -> tuple[Checkpoint, Saved]:
