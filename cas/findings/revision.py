@@ -89,7 +89,9 @@ class Revision:
         return all(
             is_statement(text) and not has_sign(text + b"\n")
             for removed, added in self.lines.hunks
-            for text in old[removed.start - 1 : removed.stop - 1] + new[added.start - 1 : added.stop - 1]
+            for text in chain(
+                old[removed.start - 1 : removed.stop - 1], new[added.start - 1 : added.stop - 1]
+            )
         )
 
     @cached_property
