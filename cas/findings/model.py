@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, MutableSequence, Sequence
 from functools import lru_cache
+from itertools import repeat
 from typing import Any, Final, NamedTuple
 
 from cas.errors import InputError
@@ -89,7 +90,7 @@ def fix_tags(fixable: object) -> tuple[str, ...]:
 
 @lru_cache(maxsize=1 << 10)
 def _public_tags(tags: tuple[str, ...]) -> tuple[str, ...]:
-    return _FixableTags(tags[:-1]) if tags[-1] == FIXABLE else tags
+    return _FixableTags(tags[:-1]) if tags[-1:] == (FIXABLE,) else tags
 
 
 def finding_of(tool: str, path: str, row: Row) -> Finding:
@@ -112,17 +113,21 @@ def finding_of(tool: str, path: str, row: Row) -> Finding:
 def findings_of(tool: str, path: str, columns: Columns) -> list[Finding]:
     """`finding_of` for all the rows of a file, in half the time."""
     lines, starts, end_lines, ends, rules, messages = columns
-    if 0 in lines or 0 in starts or 0 in end_lines or 0 in ends:
+    if not (all(lines) and all(starts) and all(end_lines) and all(ends) and rules):
         return [finding_of(tool, path, row) for row in zip(*columns, strict=True)]
-    file, make = path or None, tuple.__new__
-    spans = zip(lines, starts, end_lines, ends, strict=True)
-    return [
-        make(
-            Finding,
-            (tool, id, severity, message, file, span, url or None, tags and _public_tags(tags), hidden),
-        )
-        for (id, severity, url, tags, hidden, _), message, span in zip(rules, messages, spans, strict=True)
-    ]
+    ids, severities, urls, tags, suppressed, _ = zip(*rules, strict=True)
+    fields = zip(
+        repeat(tool),
+        ids,
+        severities,
+        messages,
+        repeat(path or None),
+        zip(lines, starts, end_lines, ends, strict=True),
+        urls if all(urls) else [url or None for url in urls],
+        map(_public_tags, tags) if any(tags) else tags,
+        suppressed,
+    )
+    return list(map(tuple.__new__, repeat(Finding), fields))
 
 
 def row_of(finding: Finding) -> Row:
