@@ -21,6 +21,7 @@ _SQUEEZED_OUT = bytes([*range(ord(" ") + 1), *b"(),;'\"\\", *range(128, 256)]).r
 _REWRAPPED = 30  # how many lines a formatter may make of one
 _NEIGHBOURS = 8
 _LONG_LINE = 2000
+_MOST_SEARCHED = 5000  # lines: searching all of a longer file for each finding would not be linear
 
 Counterpart = Callable[[int], int | None]  # gives a line's number in the other version, if a diff keeps it
 
@@ -82,6 +83,14 @@ class Tokens:
         stretch = slice(max(first - 1, 0), max(last, 0))
         has_comments = self._structure.comment_mark in b"".join(self._raw[stretch])
         return (self._squeezed_code if has_comments else self._squeezed_raw)[stretch]
+
+    @cached_property
+    def _squeezed_whole(self) -> bytes:
+        return b"".join(self._squeezed(1, len(self._raw)))
+
+    def lacks(self, other: Tokens, line: int) -> bool:
+        """Whether the code of a line of another file plainly stands nowhere in this one, however wrapped."""
+        return len(self._raw) <= _MOST_SEARCHED and _squeeze(other._text(line)) not in self._squeezed_whole
 
     def has_near(self, middle: int, other: Tokens, line: int) -> bool:
         """Whether a line close to `middle` has the code of a line of another file."""

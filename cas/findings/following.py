@@ -37,7 +37,8 @@ class _Somewhere(Whereabouts):
 
     @property
     def intact(self) -> bool:  # type: ignore[override]
-        return bool(self.file.source and self.file.source.text(self.line) == self._was.text)
+        source, text = self.file.source, self._was.text
+        return bool(source and (not text or text in source.texts) and source.text(self.line) == text)
 
 
 class Follower:

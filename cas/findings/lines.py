@@ -57,6 +57,10 @@ class Source:
     def bare(self) -> Sequence[bytes]:
         return lines_of(self._data, _bare_lines)
 
+    @cached_property
+    def texts(self) -> frozenset[bytes]:
+        return frozenset(self.bare)
+
     def text(self, line: int) -> bytes | None:
         return self.bare[line - 1] if 0 < line <= len(self.bare) else None
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Callable
 
-from cas.diff.survival import Survival, Tokens, survival
+from cas.diff.survival import Survival, Tokens, stands_at, survival
 from cas.findings.audited import AuditedFile
 from cas.findings.lines import Source
 from cas.findings.matching import Whereabouts
@@ -36,6 +36,7 @@ class Course:
         self.new, self._where, self._is_whole_file = where.file, where, is_whole_file
         self._line: int | None = None
         self._survival: Survival | None = None
+        self._stands: bool | None = None
 
     @property
     def _is_intact(self) -> bool:
@@ -57,6 +58,17 @@ class Course:
                 else survival(self._tokens(self.old), self._was, self._tokens(self.new), self.line)
             )
         return self._survival
+
+    @property
+    def stands(self) -> bool:
+        """Whether `survival` is STANDS, which can often be ruled out with no need to find the line."""
+        if self._stands is None:
+            self._stands = self._is_intact or self._stands_rewrapped()
+        return self._stands
+
+    def _stands_rewrapped(self) -> bool:
+        old, new = self._tokens(self.old), self._tokens(self.new)
+        return not new.lacks(old, self._was) and stands_at(old, self._was, new, self.line)
 
     def _line_with_its_code(self) -> int:
         """A diff of words can tie a line to a like neighbour, so an edited line with the same code wins."""
@@ -105,3 +117,6 @@ class Trace:
     def survival(self) -> Survival:
         """This may parse both files, so it is asked for last."""
         return self._course.survival
+
+    def survives(self, least: Survival) -> bool:
+        return self._course.stands if least == Survival.STANDS else self.survival >= least
