@@ -1,10 +1,12 @@
 """Which files a tool that judges each file alone is handed."""
 
 import logging
+import os
 
 import pytest
 
 from tests.gate.projects import audits, branch_off, script
+from tests.programs import require
 
 pytestmark = pytest.mark.usefixtures("tools_on_path")
 SELECT = 'lint.select = ["F"]\n'
@@ -22,6 +24,14 @@ def test_a_file_of_another_kind_is_not_handed_to_the_tool(repo, caplog):
         assert failing(repo) == ["a.py"]
     assert "--force-exclude a.py`" in caplog.text
     assert "report.html" not in caplog.text
+
+
+def test_an_edit_that_keeps_the_modification_time_is_seen(repo):
+    branch_off(repo, {"ruff.toml": SELECT, "a.py": "x = 1\n"})
+    times = repo.write("a.py", "x = 2\n").stat()
+    assert failing(repo) == []
+    os.utime(repo.write("a.py", "import os\n"), ns=(times.st_atime_ns, times.st_mtime_ns))
+    assert failing(repo) == ["a.py"]
 
 
 @pytest.mark.parametrize(
@@ -44,8 +54,11 @@ def test_or_if_a_link_leads_to_it(repo):
     assert failing(repo) == ["run.py"]
 
 
-def test_a_file_that_was_edited_during_an_audit_is_checked_again(repo):
-    script(repo, "slow.sh", "until [ -d .ruff_cache ]; do sleep 0.02; done; sleep 0.2; echo import os > a.py")
+def test_a_file_that_was_edited_during_an_audit_is_checked_again(repo, monkeypatch):
+    wrapper = f'{require("ruff")} "$@" || exit; [ "$1" != check ] || touch "{repo.root}/../checked"'
+    script(repo, "../bin/ruff", wrapper)
+    monkeypatch.setenv("PATH", str(repo.root.parent / "bin"), prepend=os.pathsep)
+    script(repo, "slow.sh", "until [ -e ../checked ]; do sleep 0.02; done; echo import os > a.py")
     slow = {"command": "./slow.sh", "format": "text"}
     branch_off(repo, {"ruff.toml": SELECT, "a.py": "", "cas.toml": audits(ruff=True, slow=slow)})
     assert repo.project.audit().summary.total_findings == 0

@@ -79,6 +79,8 @@ TOOLS = (
         also_reads=(*_GIT_IGNORES, "pyproject.toml"),
         nested_settings=True,
         command=words("ruff check --no-fix --no-fix-only --output-format json"),
+        # Its cache goes by a file's modification time, and so misses an edit that keeps that.
+        environment=(("RUFF_NO_CACHE", "true"),),
         suffixes=(*_SOURCES, ".ipynb"),
         alone=True,
         picks_more=r"(?:include|extend-include|extension|extend) ",
