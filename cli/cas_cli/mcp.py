@@ -138,16 +138,20 @@ class _Tools:
         return self._answer(work)
 
     def check(
-        self, audits: Sequence[str] = (), base: str | None = None, fail_on: Severity | None = None
+        self,
+        audits: Sequence[str] = (),
+        base: str | None = None,
+        fail_on: Severity | None = None,
+        git_base: bool = False,
     ) -> str:
         """Say whether the working tree has new findings against `base`, by default the active checkpoint.
 
         `audits` are paths of linters' reports. Without any, the project's auditors run. The base
-        `session-start` judges all of this session's work.
+        `session-start` judges all of this session's work, and `git_base` all of the branch's.
         """
         return self._answer(
             lambda project: verdict_lines(
-                project.check(audits=audits, base=base, fail_on=fail_on), everything=False
+                project.check(audits=audits, base=base, fail_on=fail_on, git_base=git_base), everything=False
             )
         )
 

@@ -37,6 +37,7 @@ def test_the_sdks_client_drives_every_tool(repo, tmp_path):
         assert "(first)" in await call("create", name="first", task="Tidy", audits=audited("import os\n"))
         many = audited("import os\n" + "".join(f"import {'m' * 150}{number}\n" for number in range(500)))
         assert "500 new" in await call("check", audits=many)
+        assert "500 new" in await call("check", audits=many, git_base=True)  # there is no commit yet
         await call("create", name="second", audits=many)
         assert "2 of 2 checkpoints" in await call("list")
         assert "Tidy" in await call("show", ref="first")
