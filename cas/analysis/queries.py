@@ -16,6 +16,7 @@ from cas.history.history import History
 from cas.history.record import Record
 from cas.store import trees
 from cas.store.contents import read_pieces
+from cas.store.store import AHEAD
 from cas.text import path_bytes, path_text
 
 
@@ -39,12 +40,13 @@ def findings(history: History, record: Record, chosen: Filter, *, suppressed: bo
     found: list[Finding] = []
     for audit in audits:
         with store.reading(), PausedCollector():
-            files = sorted(audit_files(store, read_audit(store, audit.hash).tree))
-            for done, (file, entry) in enumerate(files):
+            every = sorted(audit_files(store, read_audit(store, audit.hash).tree))
+            files = [(file, entry.hash) for file, entry in every if chosen.chooses_file(file)]
+            for done, (file, hash) in enumerate(files):
                 history.progress("Reading findings", done, len(files))
-                if chosen.chooses_file(file):
-                    every = read_findings(store, entry.hash, audit.tool, file)
-                    found += [finding for finding in every if finding.suppressed == suppressed]
+                if done % AHEAD == 0:
+                    store.read_ahead(hash for _, hash in files[done : done + AHEAD])
+                found += read_findings(store, hash, audit.tool, file, suppressed=suppressed)
     if chosen.rules or chosen.severities:
         found = list(filter(chosen.chooses, found))
     note_gaps(history, record, chosen.tools)

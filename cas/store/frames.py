@@ -80,12 +80,19 @@ def decode(frame: bytes, base: bytes | None = None, limit: int = MAX_OBJECT_SIZE
 
 def decode_deltas(base: bytes, deltas: Sequence[bytes]) -> bytes:
     """The last of several versions, each encoded against the one before it."""
-    if not all(0 <= size_of(delta) <= MAX_OBJECT_SIZE for delta in deltas):
-        raise DamageError("A compressed frame declares a size beyond its limit")
     first = _compressor(UNCOMPRESSED, len(base), None).compress(base)
+    return decode_chain([first[len(_MAGIC) :], *deltas])
+
+
+def decode_chain(chain: Sequence[bytes]) -> bytes:
+    """The last of a plain frame and the deltas that follow it."""
     try:
-        return _decompressor("deltas").decompress_content_dict_chain([first, *(_MAGIC + d for d in deltas)])
-    except (zstandard.ZstdError, ValueError) as error:
+        wholes = [_MAGIC + frame for frame in chain]
+        sizes = list(map(zstandard.frame_content_size, wholes))
+        if min(sizes) < 0 or max(sizes) > MAX_OBJECT_SIZE:
+            raise DamageError("A compressed frame declares a size beyond its limit")
+        return _decompressor("deltas").decompress_content_dict_chain(list(wholes))
+    except (zstandard.ZstdError, TypeError, ValueError) as error:
         raise DamageError(f"A compressed frame does not decode: {error}") from error
 
 

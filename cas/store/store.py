@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from cas.errors import DamageError
 from cas.store import frames
@@ -32,6 +32,8 @@ _CHAIN = f"""
         SELECT objects.* FROM chain JOIN objects ON objects.id = chain.base
         WHERE chain.base < chain.id AND chain.data IS NOT NULL
     ) SELECT {_COLUMNS} FROM chain"""
+_DELTA = f"SELECT id, kind, size FROM objects WHERE {BY_HASH} AND base IS NOT NULL AND data IS NOT NULL"
+AHEAD = 500  # the most objects for one `read_ahead`: an old SQLite takes only 999 parameters
 _MEMORY = 24 << 20
 _OVERHEAD = 300  # bytes that Python needs to remember one object
 
@@ -149,6 +151,42 @@ class Store:
             raise DamageError(f"Object {hash.hex()[:12]} is damaged")
         self._checked[hash] = found
         return found
+
+    def read_ahead(self, hashes: Iterable[bytes]) -> None:
+        """Decode the deltas among some objects that are about to be read, with one query a level of bases.
+
+        `read` still checks each, and deals with all that this leaves out: damage, and chains from a pack.
+        """
+        with self.reading(), suppress(DamageError, TypeError, KeyError):
+            self.database.let_writers_in()
+            tops, room = {}, _MEMORY // 2
+            for hash in hashes:
+                for id, kind, size in self.database.query(_DELTA, (hash,)):
+                    if (room := room - size) > 0:
+                        tops[id] = hash, kind
+            rows = self._rows_under(tops)
+            for id, (hash, kind) in tops.items():
+                chain = []
+                while id is not None:
+                    id, origin, frame = rows[id]
+                    chain.append(frame)
+                    if frame is None:
+                        break
+                else:
+                    self._keep(hash, Stored(kind, frames.decode_chain(chain[::-1]), len(chain) - 1, origin))
+
+    def _rows_under(self, ids: Collection[int]) -> dict[int, tuple[Any, bytes, Any]]:
+        """The base, key and frame of these rows and of all their bases. A base is older, or is left out."""
+        rows: dict[int, tuple[Any, bytes, Any]] = {}
+        while ids:
+            found = self.database.query(
+                f"SELECT id, base, hash, data FROM objects WHERE id IN ({', '.join('?' * len(ids))})"
+                " AND (base IS NULL OR base < id OR data IS NULL)",
+                list(ids),
+            )
+            rows |= {row[0]: row[1:] for row in found}
+            ids = {base for _, base, _, frame in found if frame and base is not None and base not in rows}
+        return rows
 
     def read_unchecked(self, hash: bytes) -> tuple[int, bytes] | None:
         """Whatever a damaged object's row decodes to, for a repair to hash."""

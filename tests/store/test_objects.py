@@ -81,6 +81,32 @@ def test_chains_are_bounded(store):
     assert stored_bytes(store) < 2 * len(data) + 40 * len(depths)
 
 
+def versions(store, count):
+    data, hashes = random.Random(6).randbytes(2000), [None]
+    for version in range(count):
+        hashes.append(save(store, data + b"%d" % version, hashes[-1]))
+    return hashes[1:]
+
+
+def test_what_was_read_ahead_needs_no_query_and_is_what_a_read_gives(store):
+    hashes = versions(store, 6)[1::2]
+    expected = list(map(store.read, hashes))
+    store.forget()
+    store.read_ahead([*hashes, bytes(32)])
+    store.database.query("DELETE FROM objects")
+    assert list(map(store.read, hashes)) == expected
+
+
+@pytest.mark.parametrize("damage", ["base = 3", "base = 99", "base = NULL", "data = 'text'", "data = x''"])
+def test_reading_ahead_leaves_damage_to_the_read(store, damage):
+    hashes = versions(store, 3)
+    store.database.query(f"UPDATE objects SET {damage} WHERE id = 2")
+    store.read_ahead(hashes)
+    assert store.get(hashes[0])[1].endswith(b"0")
+    with pytest.raises(cas.DamageError):
+        store.get(hashes[2])
+
+
 def test_a_wrong_base_is_caught_by_the_hash(store):
     data = random.Random(5).randbytes(2000)
     first = save(store, data)
