@@ -84,7 +84,7 @@ class Unchecking:
             bearing = max(bearing, self._bearing_of_move(trace))
         # An edit may have left the fault in place, but only a rule that is off here can hide that.
         least = Survival.EDITED if bearing == Bearing.NAMED and not is_still_reported else Survival.STANDS
-        return bool(bearing) and trace.survival >= least
+        return bool(bearing) and trace.survives(least)
 
     def _is_newly_skipped(self, trace: Trace) -> bool:
         """Whether a type checker now passes over its code, as when a function loses its annotations."""
