@@ -21,7 +21,8 @@ class Grammar(NamedTuple):
     entry: str = "language"  # the module's function that returns the grammar
     comment_mark: bytes = b""  # what every line of a comment holds, if the language has such a mark
     remark_start: bytes = rb"#|//|/\*|@|\[\[|__attribute__"  # a pattern for comments and attributes
-    statement: bytes = rb";\s*$|^\s*$"  # a pattern for lines that name no definition, unless they hold `sign`
+    # A pattern for the lines that neither name nor end a definition, unless they hold `sign`.
+    statement: bytes = rb"^[^}]*;\s*$|^\s*$"
 
 
 def _kinds(functions: str, classes: str) -> dict[str, str]:

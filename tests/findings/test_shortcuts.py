@@ -62,6 +62,7 @@ def test_equal_keys_pair_as_in_any_other_pass(old, new):
         ("a.py", "x = 1\n", "x = 1\nclass A: pass\n", False),
         ("a.c", "void f(void)\n{\n  a();\n}\n", "void f(void)\n{\n  b();\n\n}\n", True),
         ("a.c", "void f(void)\n{\n  a();\n}\n", "void g(void)\n{\n  a();\n}\n", False),
+        ("a.c", "typedef struct {\n  int x;\n} a;\n", "typedef struct {\n  int x;\n} b;\n", False),
         ("a.js", "x();\nconst f = () => 1;\n", "x();\n", False),
         ("a.txt", "a;\n", "b;\n", False),
     ],
