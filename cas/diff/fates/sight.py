@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
 from enum import IntEnum
 from fnmatch import fnmatchcase, translate
 from functools import cache, cached_property, lru_cache
@@ -30,6 +29,7 @@ _IMPORTING = frozenset({"import", "require", "from", "extends"})
 _KEY_FOR_PATHS = r"(?i)(?:excludes?|paths|ignorePatterns|_dirs)$"
 _KEY_FOR_PATHS_OR_RULES = r"(?i)exclude|ignore|skip|omit|files|include|paths"
 _PLAIN_PATTERN = r"(?!.*[\w/]\.\*.)[\w@./*?-]+"  # a glob, and no regular expression
+_WILDCARD = r"[*?\[]"
 _IGNORE_FILE_KEY = "paths"  # an ignore file's lines are given this key
 
 
@@ -244,7 +244,7 @@ class Sight:
         """Each name and section, after the name's plain start, which quickly rules out most of a folder."""
         files = [(file.name, file.section) for file in self._tool.settings]
         files += [(name, "") for name in self._tool.also_reads]
-        return [(re.split(r"[*?\[]", name)[0], (name, section)) for name, section in files]
+        return [(re.split(_WILDCARD, name)[0], (name, section)) for name, section in files]
 
     def _read_entries(self, version: Version, path: str, section: str | None = None) -> list[Entry]:
         entries = entries_of(
@@ -257,17 +257,21 @@ class Sight:
         names = {name for side in sides for name in side.names_in(folder)}
         nested = [name for name in self._nested_settings if name.partition("/")[0] in names]
         names.update(name for name in nested if any(side.entry(join(folder, name)) for side in sides))
-        paths = filter(self._may_be_settings, map(join(folder, "").__add__, sorted(names)))
-        return [path for path in paths if self._section_of(path) is not None]
+        # Most names are those of sources, and are passed over without a look at each settings file.
+        whole, starts = self._last_names
+        paths = [join(folder, name) for name in names if name in whole or name.startswith(starts)]
+        return [path for path in sorted(paths) if self._section_of(path) is not None]
 
     @cached_property
     def _nested_settings(self) -> list[str]:
         return [name for _, (name, _) in self._settings_files if "/" in name]
 
     @cached_property
-    def _may_be_settings(self) -> Callable[[str], object]:
-        """It finds the plain start of any name in a path, and so passes over a folder's sources at once."""
-        return re.compile("|".join({re.escape(start) for start, _ in self._settings_files})).search
+    def _last_names(self) -> tuple[set[str], tuple[str, ...]]:
+        """What settings files are called inside a folder, and the plain starts of those that are patterns."""
+        names = {basename(name) for _, (name, _) in self._settings_files}
+        starts = (re.split(_WILDCARD, name)[0] for name in names if "*" in name)
+        return names.union(self._nested_settings), tuple(starts)
 
     def _settings_over(self, folder: str) -> list[str]:
         return [file for each in _folders_down_to(folder) for file in self._settings_in(each)]

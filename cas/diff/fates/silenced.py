@@ -48,8 +48,7 @@ def _read_suppressions(tool: Tool, file: AuditedFile) -> _Suppressions:
 
 def _forms_in_strings(tool: Tool, file: AuditedFile) -> list[Form]:
     """The forms that count in a string too, and whose words a file holds."""
-    forms, data = [form for form in tool.silencers if form.in_strings], file.read() or b""
-    return [form for form in forms if holds_words(data, [form])] if holds_words(data, forms) else []
+    return [form for form in tool.silencers if form.in_strings and holds_words(file.read() or b"", [form])]
 
 
 class Silencing:
@@ -59,6 +58,7 @@ class Silencing:
         self._tool, self._versions, self._known = tool, versions, known
         self._suppressions = cache(partial(_read_suppressions, tool))
         self._forms_in_strings = cache(partial(_forms_in_strings, tool))
+        self._holds_words = cache(lambda file: holds_words(file.read() or b"", tool.silencers))
 
     def silencer_of(self, trace: Trace) -> Silencer | None:
         if not self._new_in_other_modules and not self._may_be_in_its_file(trace):
@@ -70,9 +70,9 @@ class Silencing:
 
     def _may_be_in_its_file(self, trace: Trace) -> bool:
         """Whether anything in the finding's file may silence it. In most files nothing does."""
-        return not trace.is_untouched and bool(
-            self._suppressions(trace.new) or self._forms_in_strings(trace.new)
-        )
+        if trace.is_untouched or not self._holds_words(trace.new):
+            return False
+        return bool(self._suppressions(trace.new) or self._forms_in_strings(trace.new))
 
     def _candidates(self, trace: Trace) -> Iterator[tuple[str, Suppression]]:
         """The suppressions that reach the finding's code, whatever rules they name, each with its file."""
