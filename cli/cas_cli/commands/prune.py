@@ -34,7 +34,7 @@ _COUNT = Count(0)
 def command(project: cas.Project, yes: bool, dry_run: bool, as_json: bool, **policy: Any) -> None:
     """Remove the checkpoints that a policy does not keep.
 
-    It removes every checkpoint that no --keep option keeps. The active and latest checkpoints always stay,
+    It removes every checkpoint that the options do not keep. The active and latest checkpoints always stay,
     and so do each branch's newest baseline and those that `undo` or a running agent's session needs.
 
     \b
