@@ -80,7 +80,7 @@ def note_earlier_findings(history: History, record: Record) -> None:
     if tools := sorted({audit.tool for audit in earlier_audits(record) if audit.tool}):
         history.note(
             f"The {', '.join(tools)} findings of {record.id} are carried over from an earlier audit, and"
-            " files have changed since. `cas check` shows how they stand"
+            " files may have changed since. `cas check` shows how they stand"
         )
 
 

@@ -46,7 +46,11 @@ def refuse_repeats(command: click.Command, context: click.Context, arguments: li
     single = [option for option in options if not (option.multiple or option.is_flag or option.count)]
     for option in single:
         option.multiple = True
-    values = collecting.make_parser(context).parse_args([*arguments])[0]
+    try:
+        values = collecting.make_parser(context).parse_args([*arguments])[0]
+    except click.UsageError as error:
+        error.ctx = context  # click does not say which command's option lacks its value
+        raise
     for option in single:
         given = list(dict.fromkeys(values.get(option.name or "") or ()))
         if len(given) > 1:

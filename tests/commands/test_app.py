@@ -45,6 +45,7 @@ def test_help_fits_and_has_an_example(command, capsys):
         ("report", "`cas report` needs --output FILE", "See `cas report --help`"),
         ("cat a.py", "`cas cat` needs a PATH", "Write `cas cat REF PATH`. See `cas cat --help`"),
         ("latest now", "Got unexpected extra argument (now)", "See `cas latest --help`"),
+        ("list --limit", "Option '--limit' requires an argument", "See `cas list --help`"),
     ],
 )
 def test_wrong_usage_is_one_line(words, error, hint, capsys):
