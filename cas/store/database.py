@@ -22,6 +22,7 @@ LOCK_WAIT = 60.0
 BATCH_SECONDS = 0.1
 
 _APPLICATION_ID = int.from_bytes(b"cas!")
+_WRITE_VERSION = slice(18, 19)  # in the header: SQLite writes to no file in which it is above 2
 _SCHEMA = (  # of format 1, in which every store begins
     "CREATE TABLE objects (id INTEGER PRIMARY KEY, hash BLOB, kind INTEGER, size INTEGER,"
     " base INTEGER, start INTEGER, data BLOB)",
@@ -129,10 +130,14 @@ class Database:
             except _FAILURES as error:
                 raise self._explain(error) from error
 
+    def _header(self) -> bytes:
+        """Read it only after a failure, because closing the file drops this process's locks on it."""
+        with open(self.path, "rb") as file:
+            return file.read(100)
+
     def begins_like_a_store(self) -> bool:
         """Whether a file that SQLite cannot open is a store of a usable format, as far as it goes."""
-        with open(self.path, "rb") as file:
-            header = file.read(100)
+        header = self._header()
 
         def holds(at: int, mark: bytes) -> bool:
             return mark.startswith(header[at : at + len(mark)])
@@ -298,6 +303,8 @@ class Database:
             return StoreError(f"The disk that holds {where} is full", "Free some space and try again")
         if extended == sqlite3.SQLITE_READONLY_DBMOVED:
             return StoreError(f"Cannot write to {where}: its file was replaced meanwhile", "Try again")
+        if extended == sqlite3.SQLITE_READONLY and self._header()[_WRITE_VERSION] > b"\2":
+            return DamageError(f"Cannot write to {where}: a damaged header marks it as read-only")
         if code in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_PERM):
             return StoreError(f"Cannot write to {where}: it is read-only", "Name another with --store")
         if code in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_IOERR):

@@ -100,7 +100,18 @@ def file_problems(store: Store) -> list[str]:
         answers = [str(answer) for (answer,) in store.database.query("PRAGMA integrity_check(5)")]
     except DamageError as error:
         return [error.message]
-    return [f"SQLite says: {answer.splitlines()[-1]}" for answer in answers if answer != "ok"]
+    problems = [f"SQLite says: {answer.splitlines()[-1]}" for answer in answers if answer != "ok"]
+    return problems or _problems_in_writing(store)
+
+
+def _problems_in_writing(store: Store) -> list[str]:
+    """A damaged header can forbid every write, and only trying one shows it. This one changes nothing."""
+    with store.database.if_free():
+        try:
+            store.database.query("DELETE FROM cache WHERE false")
+        except DamageError as error:
+            return [error.message]
+    return []
 
 
 def require_sound_pages(store: Store) -> None:

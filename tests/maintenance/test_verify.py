@@ -40,6 +40,18 @@ def test_a_whole_store_and_no_store_both_verify(repo, folder, saved):
     assert list(folder.root.iterdir()) == []
 
 
+def test_a_header_that_forbids_writing_is_found_and_repaired(repo, saved):
+    path = repo.database
+    repo.close()
+    whole = path.read_bytes()
+    path.write_bytes(whole[:18] + b"\x03" + whole[19:])  # the version of SQLite's format that may write
+    with pytest.raises(cas.DamageError, match="damaged header"):
+        repo.project.create("refused")
+    assert not repo.project.verify().ok
+    assert repo.project.verify(repair=True).ok
+    assert repo.project.create("after").parent == saved[-1].id
+
+
 def test_damage_is_named_by_checkpoint_and_path(repo, saved):
     damage_file(repo, "in the working tree")
     damage(repo, "kind = ?", FINDINGS)
