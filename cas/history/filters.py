@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable, Sequence
 from fnmatch import translate
 from functools import cache, lru_cache
+from itertools import takewhile
 from typing import TYPE_CHECKING, Protocol
 
 from cas.errors import InputError
@@ -44,8 +45,8 @@ class Paths:
     @property
     def roots(self) -> set[str]:
         """Each of its files is one of these, or below one. The root itself is the empty path."""
-        starts = (re.sub(r"(?s)/?[^/]*[*?[].*", "", pattern) for pattern in self._plain)
-        return set(starts) or {""}
+        parts = (takewhile(lambda part: not _is_glob(part), pattern.split("/")) for pattern in self._plain)
+        return set(map("/".join, parts)) or {""}
 
     def __contains__(self, file: str) -> bool:
         above = file

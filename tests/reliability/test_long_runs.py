@@ -3,6 +3,7 @@
 import pytest
 
 from cas.findings.lines import Source
+from cas.history.filters import Paths
 from cas.tools.detect import detect
 from cas.tools.linters import TOOLS
 from cas.tools.silencers import suppressions_in
@@ -35,3 +36,8 @@ def test_settings_are_found_beside_many_blank_lines():
     blank = b"\n" * 300_000
     files = {"tsconfig.json": b"{" + blank + b"}", "pyproject.toml": b"broken" + blank + b"a\n[tool.ruff]\n"}
     assert {use.tool.name for use in detect(files, files.get)} == {"tsc", "ruff"}
+
+
+def test_the_root_of_a_long_name_is_found():
+    name = "a" * 500_000
+    assert Paths([name, f"src/{name}*/b", "/usr/*.h"]).roots == {name, "src", "/usr"}
