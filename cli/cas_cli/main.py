@@ -75,6 +75,10 @@ def _plain_command(store: str | None, words: list[str]) -> "Callable[[], int | N
         from cas_cli.display.listing import print_list
 
         return lambda: _in_project(store, print_list, {"as_json": "--json" in words})
+    if words == ["trend"]:
+        from cas_cli.display.trend import print_trend
+
+        return lambda: _in_project(store, print_trend, {})
     command: Callable[..., int | None]
     match words[:1]:
         case ["create"]:

@@ -47,3 +47,14 @@ def test_the_baseline_of_a_check_is_no_history(repo):
     repo.project.check([require("ruff"), "check", "--isolated", "--no-cache"])
     for command in ("trend", "blame"):
         assert repo.cas(command).stdout.startswith("There is no audited checkpoint yet")
+
+
+def test_a_bare_trend_goes_ahead_of_click_and_prints_the_same(folder):
+    for count in (2, 1):
+        folder.project.create(
+            audits=audit(*(finding(line=line + 1) for line in range(count))), at=f"{count}d"
+        )
+    bare = folder.cas("trend", env={"PYTHONPROFILEIMPORTTIME": "1"})
+    assert "click" not in bare.stderr.split()
+    assert "1 open, from 2" in bare.stdout
+    assert bare.stdout == folder.cas("trend", "--format", "text").stdout

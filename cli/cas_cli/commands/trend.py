@@ -8,9 +8,7 @@ import click
 
 import cas
 from cas.analysis.grouping import GROUPINGS
-from cas.output.trend import NO_HISTORY, trend_csv
-from cas_cli import terminal
-from cas_cli.display.trend import trend_lines
+from cas_cli.display.trend import print_trend
 from cas_cli.documents import chosen_format
 from cas_cli.filters import filter_options, path_option
 from cas_cli.options import Count, WithAlias, all_option, json_option, pass_project, path_goes, ref_or_option
@@ -42,15 +40,4 @@ def command(
       cas trend --by rule --since 6mo
       cas trend --by folder --path src --format csv
     """
-    format = chosen_format(format, as_json)
-    trend = project.trend(**options)
-    if format == "json":
-        terminal.echo_json(trend.to_json())
-    elif format == "csv":
-        terminal.write(trend_csv(trend).encode(errors="backslashreplace"))
-    elif trend.points:
-        terminal.echo(*trend_lines(trend, everything=everything))
-    elif options["since"]:
-        terminal.echo(f"There is no audited checkpoint since {terminal.safe(options['since'])}")
-    else:
-        terminal.echo(terminal.fold(NO_HISTORY))
+    print_trend(project, chosen_format(format, as_json), everything, **options)

@@ -5,10 +5,12 @@ from __future__ import annotations
 import math
 import sys
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+import cas
 from cas.analysis.exits import Exits
 from cas.output.trend import (
+    NO_HISTORY,
     changes_sentence,
     day,
     pace_sentence,
@@ -16,6 +18,7 @@ from cas.output.trend import (
     samples,
     signed,
     switch_sentences,
+    trend_csv,
 )
 from cas.text import plural
 from cas_cli import terminal
@@ -30,6 +33,20 @@ _WIDEST = 120
 _SPARK = 20
 _GROUPS_SHOWN = 15
 _MARKS_SHOWN = 8
+
+
+def print_trend(project: cas.Project, format: str = "text", everything: bool = False, **options: Any) -> None:
+    trend = project.trend(**options)
+    if format == "json":
+        terminal.echo_json(trend.to_json())
+    elif format == "csv":
+        terminal.write(trend_csv(trend).encode(errors="backslashreplace"))
+    elif trend.points:
+        terminal.echo(*trend_lines(trend, everything=everything))
+    elif options.get("since"):
+        terminal.echo(f"There is no audited checkpoint since {terminal.safe(options['since'])}")
+    else:
+        terminal.echo(terminal.fold(NO_HISTORY))
 
 
 def _blocks() -> str:
