@@ -13,8 +13,8 @@ from cas.store.inventory import Row
 from cas.store.objects import BLOB, CHECKPOINT, FINDINGS
 from cas.store.store import BY_HASH, Store
 
-# Reading one object decodes its whole pack, so packs are small. Yet each has to spell out the same vocabulary
-# again, and the first of the versions that it holds. Trees and checkpoints are mostly hashes.
+# Reading one object decodes all before it in its pack, so packs are small. Yet each has to spell out the same
+# vocabulary again, and the first of the versions that it holds. Trees and checkpoints are mostly hashes.
 _PACK_SIZE = 1 << 20
 _PACK_SIZES = {BLOB: 2 << 20, FINDINGS: 4 << 20, CHECKPOINT: 64 << 10}
 # A larger object fills a pack with a few versions, each pack starting from nothing. It does better as deltas.
