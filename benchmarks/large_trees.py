@@ -12,7 +12,18 @@ from contextlib import contextmanager
 from pathlib import Path
 from subprocess import DEVNULL, PIPE, Popen
 
-from benchmarks.measuring import ENVIRONMENT, Row, cost, installed, interleaved, ratio, run, size_of, timed
+from benchmarks.measuring import (
+    ENVIRONMENT,
+    Row,
+    cost,
+    installed,
+    interleaved,
+    paired,
+    ratio,
+    run,
+    size_of,
+    timed,
+)
 from benchmarks.replay import Replay
 
 _MIB = 1 << 20
@@ -126,9 +137,11 @@ def many_files(replay: Replay) -> Iterator[Row]:
     small = make_tree(replay.folder(), 5000)
     run("sh", "-c", "git add -A && git -c gc.auto=0 commit -qm all", cwd=small)
     with _watched(tree) as large_turn, _watched(small) as small_turn:
-        seconds = interleaved(15, {"large": large_turn, "small": small_turn, "git": contenders["git"]})
+        seconds = interleaved(15, {"large": large_turn, "git": contenders["git"]})
+        # Apart from git's turns, since whichever save follows one finds the processor's caches cold.
+        both = paired(40, {"watch": (large_turn, small_turn)})["watch"]
     yield ratio("that save under `cas watch`, to git's", seconds["large"], seconds["git"], 0.25)
-    yield ratio("the same, to `cas watch` on 5,000 files", seconds["large"], seconds["small"], 1)
+    yield ratio("the same, to `cas watch` on 5,000 files", *both, 1)
 
 
 def one_large_file(replay: Replay) -> Iterator[Row]:
