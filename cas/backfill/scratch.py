@@ -33,7 +33,7 @@ from cas.store.state import Cache
 from cas.text import path_text
 from cas.tools.detect import steers
 from cas.tools.tool import Tool
-from cas.worktree.commits import staged_entries
+from cas.worktree.commits import changes_between, staged_entries
 from cas.worktree.git import Git
 from cas.worktree.lfs import is_pointed_at
 from cas.worktree.listing import Listing
@@ -289,9 +289,7 @@ class Scratch(Site):
         return set(map(path_text, listed.split(b"\0")))
 
     def changes(self, old: str, new: str) -> dict[str, str]:
-        """Each path that differs between two commits, with git's letter for how: A, D, M or T."""
-        words = self._git.run("diff-tree", "-r", "-z", "--no-renames", "--name-status", old, new).split(b"\0")
-        return {path_text(path): how.decode() for how, path in zip(words[::2], words[1::2], strict=False)}
+        return changes_between(self._git, old, new)
 
     def batch(self) -> Batch:
         return Batch(self._store)

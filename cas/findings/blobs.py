@@ -61,12 +61,10 @@ def read_rows(objects: Objects, hash: bytes) -> list[Row]:
     return rows_of(*load(objects, hash, FINDINGS)[1])
 
 
-def read_findings(
-    objects: Objects, hash: bytes, tool: str, path: str, *, suppressed: bool | None = None
-) -> list[Finding]:
-    """Those that are `suppressed` or those that are open, or else both."""
+def read_findings(objects: Objects, hash: bytes, tool: str, path: str, *, suppressed: bool) -> list[Finding]:
+    """Those that are `suppressed`, or else those that are open."""
     table, positions, texts = load(objects, hash, FINDINGS)[1]
     found = findings_of(tool, path, _columns(table, positions, texts))
-    if suppressed is None or all(_rule(fields).suppressed == suppressed for fields in table):
+    if all(_rule(fields).suppressed == suppressed for fields in table):
         return found
     return [finding for finding in found if finding.suppressed == suppressed]

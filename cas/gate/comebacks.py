@@ -18,7 +18,8 @@ from cas.gate.judging import is_severe_enough
 from cas.gate.verdict import Verdict
 from cas.history.history import History
 from cas.save.files import CommitFiles, ProjectFiles
-from cas.text import path_text, plural
+from cas.text import plural
+from cas.worktree.commits import changes_between
 
 
 def comebacks(
@@ -29,9 +30,8 @@ def comebacks(
     if not (found.distance and audited and base):
         return
     then, since = CommitFiles(history, audited), CommitFiles(history, base)
-    changed = history.git.run("diff-tree", "-r", "-z", "--name-only", audited, base).split(b"\0")
     new = set(verdict.new)
-    for path in filter(has_own_lines, map(path_text, changed[:-1])):
+    for path in filter(has_own_lines, changes_between(history.git, audited, base)):
         rows = [row for row in audit.files.get(path, ()) if is_severe_enough(row, verdict.fail_on)]
         if not rows:
             continue

@@ -17,6 +17,7 @@ from cas.text import path_text, plural
 from cas.tools.detect import section_in
 from cas.tools.linters import tool_named
 from cas.tools.tool import Tool
+from cas.worktree.commits import changes_between
 from cas.worktree.location import is_under
 
 if TYPE_CHECKING:
@@ -72,8 +73,8 @@ def sparse_edits(
     """A branch may have changed files that its sparse checkout now leaves out. Those are `absent`."""
     tools = [tool_named(name) for name, _ in found]
     for base in {each.base.commit for each in found.values() if absent and each.base.commit}:
-        changed = history.git.run("diff-tree", "-r", "-z", "--name-only", base, "HEAD").split(b"\0")
-        unseen = sorted(map(path_text, set(changed).intersection(absent)))
+        changed = changes_between(history.git, base, "HEAD")
+        unseen = sorted(changed.keys() & map(path_text, absent))
         if paths := [path for path in unseen if any(not tool or tool.reads(path) for tool in tools)]:
             count = plural(len(paths), "changed file")
             yield InputError(

@@ -3,20 +3,15 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Generic, TypeVar
 
 from cas.findings.model import NO_FILE
 from cas.history.filters import Filter, Located, Paths, rule_patterns
+from cas.worktree.location import upwards
 
 _Item = TypeVar("_Item", bound=Located)
-
-
-def _with_those_above(path: str) -> Iterator[str]:
-    while path:
-        yield path
-        path = path.rpartition("/")[0]
 
 
 def _by_root(paths: Iterable[Iterable[str]]) -> dict[str, list[int]]:
@@ -27,7 +22,7 @@ def _by_root(paths: Iterable[Iterable[str]]) -> dict[str, list[int]]:
         for path in its_paths:
             by_path[path].append(index)
     for path, indexes in by_path.items():
-        for root in _with_those_above(path):
+        for root in upwards(path):
             by_root[root] += indexes
     return by_root
 

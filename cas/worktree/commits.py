@@ -34,6 +34,12 @@ def commit_entries(git: Git, commit: str) -> dict[bytes, GitEntry]:
     return entries
 
 
+def changes_between(git: Git, old: str, new: str) -> dict[str, str]:
+    """Each path that differs between two commits, with git's letter for how: A, D, M or T."""
+    words = git.run("diff-tree", "-r", "-z", "--no-renames", "--name-status", old, new).split(b"\0")
+    return {path_text(path): how.decode() for how, path in zip(words[::2], words[1::2], strict=False)}
+
+
 def staged_entries(git: Git) -> dict[bytes, GitEntry]:
     """Every file, link and submodule of the next commit, by path."""
     # While `git commit -a` or `git commit PATH` runs its hooks, the next commit is in another index.

@@ -17,9 +17,9 @@ import cas
 from cas.text import plural
 from cas_cli.display import restore, revert
 from cas_cli.display.batches import work_lines
-from cas_cli.display.checkpoints import detail_lines, list_lines, saved_lines
+from cas_cli.display.checkpoints import NO_CHECKPOINTS, detail_lines, list_lines, saved_lines
 from cas_cli.display.findings import by_file, comparison_lines, patch_lines
-from cas_cli.display.session import NO_CHECKPOINTS, briefing_lines, within
+from cas_cli.display.session import briefing_lines, within
 from cas_cli.display.table import Rest
 from cas_cli.display.verdicts import verdict_lines
 from cas_cli.opening import open_project

@@ -21,6 +21,7 @@ _AGES = ((365 * 86400, "y"), (30 * 86400, "mo"), (86400, "d"), (3600, "h"), (60,
 _SKIPPED_SHOWN = 10
 _SESSION_SHOWN = 13  # an id that begins with the time needs this many characters to tell it from the next
 EARLIER = "from an earlier audit"
+NO_CHECKPOINTS = "No checkpoints yet: save one with `cas audit`, or `cas create` to run no linter"
 
 
 def age(moment: datetime) -> str:

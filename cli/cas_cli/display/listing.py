@@ -7,7 +7,7 @@ from typing import Any
 import cas
 from cas.project.queries import USUAL_LIMIT
 from cas_cli import terminal
-from cas_cli.display.checkpoints import age, list_lines
+from cas_cli.display.checkpoints import NO_CHECKPOINTS, age, list_lines
 from cas_cli.display.table import rest, table
 
 
@@ -23,11 +23,7 @@ def print_list(project: cas.Project, as_json: bool = False, limit: int | None = 
             *rest(checkpoints.total - USUAL_LIMIT if is_cut else 0),
         )
     elif limit != 0:
-        terminal.echo(
-            "No checkpoint matches"
-            if filtered
-            else "No checkpoints yet: save one with `cas audit`, or `cas create` to run no linter"
-        )
+        terminal.echo("No checkpoint matches" if filtered else NO_CHECKPOINTS)
     # A plain `list` that has something to show starts no git process.
     if not as_json and limit != 0 and not filtered and (filters.get("all") or not checkpoints):
         _print_foreign_refs(project)

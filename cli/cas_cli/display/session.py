@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from cas.session.resume import CONTINUATION, FRESH
 from cas.text import plural
-from cas_cli.display.checkpoints import age, field_lines, git_place, title, total_findings
+from cas_cli.display.checkpoints import NO_CHECKPOINTS, age, field_lines, git_place, title, total_findings
 from cas_cli.display.findings import changed_file_lines
 from cas_cli.display.table import clip, table
 from cas_cli.terminal import columns, paint, safe
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from cas.session.resume import Briefing
     from cas.session.status import Status
 
-NO_CHECKPOINTS = "No checkpoints yet: save one with `cas audit`, or `cas create` to run no linter"
 _FILES_SHOWN = 20
 _DECISIONS_SHOWN = 20
 _FAILURES_SHOWN = 3
